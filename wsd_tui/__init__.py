@@ -1,0 +1,1 @@
+"""A terminal annotator that trains a word sense tagger from a few labels."""

@@ -1,0 +1,191 @@
+"""The nouns that every layer shares."""
+
+import hashlib
+import unicodedata
+from collections.abc import Callable
+from typing import Any, Literal, NamedTuple, Self, get_args
+
+from msgspec import Struct
+
+Span = tuple[int, int]
+Role = Literal["pool", "gold", "source"]
+Outcome = Literal["none", "not-word", "skip"]
+OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
+Reason = Literal["model", "audit", "overlap", "search", "bulk", "import", "check", "split", "typed"]
+
+Label = tuple[str, ...]
+"""The classes that are right for an item: one or more sense ids, or one of NULL_CLASSES."""
+NULL_CLASSES = ("none", "not-word")
+"""Outcomes that are learnt like senses. No sense id can equal one, since sense ids hold a colon."""
+
+MAX_SENSES = 1000
+
+Progress = Callable[[str, int, int | None], None]
+"""Told what is being done, how much of it is done, and the total where that is known."""
+
+
+def quiet(what: str, done: int, total: int | None) -> None:
+    """The Progress that shows nothing."""
+
+
+class WsdError(Exception):
+    """A refusal. Its message is one line that names the place, the cause and the remedy."""
+
+
+class EncoderUnavailable(WsdError):
+    """The encoder's weights cannot be had. The annotator goes on without them; all else refuses."""
+
+
+_POS_NAMES = {
+    "n": "n noun nouns propn nn nns nnp nnps ne subst substantiv nomen",
+    "v": "v verb verbs aux vb vbd vbg vbn vbp vbz vv vvfin vvinf vvpp vvizu vvimp",
+    "a": "a s j adj adjective adjectives adjektiv jj jjr jjs adja adjd",
+    "r": "r adv adverb adverbs rb rbr rbs",
+}
+_POS = {name: pos for pos, names in _POS_NAMES.items() for name in names.split()}
+
+
+def part_of_speech(name: str) -> str | None:
+    """n, v, a or r for any usual name or tag of those ("NOUN", "NN", "adj."); otherwise None."""
+    return _POS.get(name.strip().rstrip(".").lower())
+
+
+def clean_lemma(lemma: str) -> str:
+    """One spelling for a lemma, however it was typed. Letter case is kept: "Bank" is not "bank"."""
+    return " ".join(unicodedata.normalize("NFC", lemma).replace("’", "'").replace("_", " ").split())
+
+
+def digest(*parts: object) -> str:
+    """A stable 64-bit hash, in hexadecimal."""
+    text = "\x1f".join(map(str, parts))
+    return hashlib.blake2b(text.encode("utf-8", "surrogatepass"), digest_size=8).hexdigest()
+
+
+class Word(NamedTuple):
+    """A lemma with its part of speech, which is "" where it is unknown. Each has its own model."""
+
+    lemma: str
+    pos: str = ""
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        """Read "bank.n", "bank.noun" or "bank"."""
+        lemma, _, suffix = text.strip().rpartition(".")
+        pos = part_of_speech(suffix) if lemma else None
+        return cls(clean_lemma(lemma), pos) if pos else cls(clean_lemma(text))
+
+    def __str__(self) -> str:
+        return f"{self.lemma}.{self.pos}" if self.pos else self.lemma
+
+
+class Token(Struct, frozen=True, omit_defaults=True, gc=False):
+    """A token of a sentence, with as much analysis as is known."""
+
+    start: int
+    end: int
+    lemma: str = ""
+    tag: str = ""  # fine: Penn Treebank, STTS
+    pos: str = ""  # coarse: Universal Dependencies
+    head: int = -1  # the index of the governing token; -1 for the root or without a parse
+    dep: str = ""
+    phrases: tuple[str, ...] = ()  # the categories of the treebank constituents around it
+
+
+class Item(Struct, frozen=True, omit_defaults=True, gc=False):
+    """One use of a word. It never holds a label, so it is safe to hand to any model."""
+
+    text: str
+    spans: tuple[Span, ...]  # code points of `text`, ascending
+    lemma: str
+    pos: str = ""
+    id: str = ""  # the user's own, if any
+    before: str = ""
+    after: str = ""
+    origin: str = ""
+    tokens: tuple[Token, ...] = ()
+    extra: dict[str, Any] | None = None  # the user's other fields
+
+    @property
+    def key(self) -> str:
+        """The item's identity, which survives editing the file around it or merging projects."""
+        return digest(self.text, [tuple(span) for span in self.spans], self.lemma)
+
+    @property
+    def word(self) -> Word:
+        return Word(self.lemma, self.pos)
+
+    @property
+    def form(self) -> str:
+        """The target as it is written, its parts joined by spaces."""
+        return " ".join(self.text[start:end] for start, end in self.spans)
+
+
+class Passage(Struct, frozen=True, gc=False):
+    """A sentence in which no target has been looked for yet."""
+
+    text: str
+    before: str = ""
+    after: str = ""
+    origin: str = ""
+    tokens: tuple[Token, ...] = ()
+    extra: dict[str, Any] | None = None
+
+
+class Record(Struct, frozen=True, omit_defaults=True, gc=False):
+    """An item as a file holds it, with the names of the senses a person gave it, if any."""
+
+    item: Item
+    senses: tuple[str, ...] = ()
+    outcome: Outcome | None = None
+    annotator: str = ""
+    flag: bool = False
+    note: str = ""
+    place: str = ""  # "file:line", for messages
+
+
+class Prediction(Struct, frozen=True, gc=False):
+    """The model's answer: a sense's name, or None when it has none."""
+
+    predicted: str | None = None
+    confidence: float | None = None
+
+
+class Sense(Struct, frozen=True, omit_defaults=True):
+    """A sense of a word. Files and people use its name; labels hold its id, which a rename keeps."""
+
+    lemma: str
+    pos: str
+    name: str
+    gloss: str = ""
+    examples: tuple[str, ...] = ()
+    synonyms: tuple[str, ...] = ()
+    hypernyms: tuple[str, ...] = ()
+    members: tuple[str, ...] = ()  # the WordNet sense keys that a coarse sense groups
+    rank: int = 0  # its place, from 1, in an inventory that is ordered by frequency; otherwise 0
+    shared: bool = False  # the name means the same for every lemma, as a frame's does
+    id: str = ""  # given by the project
+
+    @property
+    def word(self) -> Word:
+        return Word(self.lemma, self.pos)
+
+
+class Judgement(Struct, frozen=True, omit_defaults=True, gc=False):
+    """What one person said about one item."""
+
+    item: str  # its key
+    senses: tuple[str, ...] = ()  # their ids
+    outcome: Outcome | None = None
+    flag: bool = False
+    note: str = ""
+    annotator: str = ""
+    reason: Reason = "model"
+    suggested: bool = False
+    seconds: float = 0.0
+
+    @property
+    def label(self) -> Label:
+        """What a model may learn from this: nothing from a skip."""
+        if self.outcome is None:
+            return self.senses
+        return () if self.outcome == "skip" else (self.outcome,)

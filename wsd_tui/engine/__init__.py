@@ -1,0 +1,1 @@
+"""The queue, the trainer, the audit and stopping advice."""

@@ -1,0 +1,1 @@
+"""Simulation, cross-validation and tuning."""

@@ -1,0 +1,1 @@
+"""Feature plugins, the encoder among them."""

@@ -1,0 +1,1 @@
+"""Learners, the prior and query strategies."""

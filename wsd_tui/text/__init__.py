@@ -1,0 +1,1 @@
+"""Analysers, word forms and finding targets."""
