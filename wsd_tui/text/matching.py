@@ -1,0 +1,127 @@
+"""Where the parts of a pattern stand in one sentence."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import lru_cache
+
+from wsd_tui.domain import Span, Token
+from wsd_tui.text import english, german
+from wsd_tui.text.analysis import given_by
+from wsd_tui.text.patterns import Part
+from wsd_tui.text.spelling import UNIT, fold, units
+
+Run = tuple[int, int]
+"""Neighbouring units of a sentence: the first, and the one after the last."""
+
+REACH = 40  # units between the parts of one target
+_OBJECT = 6  # units between an English verb and its particle, or a German preposition and its noun
+PARTICLE_LABELS = ("prt", "compound:prt", "svp")
+
+
+@lru_cache(maxsize=4096)
+def _by_first_unit(forms: tuple[str, ...]) -> dict[str, list[str]]:
+    return {cut[0]: cut for cut in map(units, forms) if cut}
+
+
+class Sentence:
+    def __init__(self, text: str, tokens: tuple[Token, ...]) -> None:
+        self.text = text
+        self.adopt(tokens)
+        matches = list(UNIT.finditer(text))
+        self.words = [fold(match[0]) for match in matches]
+        self._spans = [match.span() for match in matches]
+
+    def adopt(self, tokens: tuple[Token, ...]) -> None:
+        self.tokens = tokens
+        self.gives = given_by(tokens)
+
+    def span(self, run: Run) -> Span:
+        return self._spans[run[0]][0], self._spans[run[1] - 1][1]
+
+    def token_at(self, unit: int) -> int:
+        return max(bisect_right(self.tokens, self._spans[unit][0], key=lambda token: token.start) - 1, 0)
+
+    def complete(self, head: Run, parts: tuple[Part, ...]) -> list[Run] | None:
+        """The runs of the head and of each part, or None if a part is missing."""
+        runs = [head]
+        for part in parts:
+            found = (
+                run
+                for run in self._candidates(part, head, runs[-1])
+                if all(run[1] <= start or end <= run[0] for start, end in runs)
+                and self._fits(part, head, run)
+            )
+            if (run := next(found, None)) is None:
+                return None
+            runs.append(run)
+        return runs
+
+    def _candidates(self, part: Part, head: Run, previous: Run) -> Iterator[Run]:
+        """The part's occurrences, the nearest first."""
+        if part.place == "preposition":
+            starts = self._walk(previous[0] - 1, -1, _OBJECT)
+        elif part.place == "anywhere":
+            starts = self._walk(head[0] - 1, -1, REACH) + self._walk(head[1], 1, REACH)
+            starts.sort(key=lambda start: abs(start - head[0]))
+        else:
+            starts = self._walk(previous[1], 1, REACH)
+        forms = _by_first_unit(part.forms)
+        for start in starts:
+            if (form := forms.get(self.words[start])) and self.words[start : start + len(form)] == form:
+                yield start, start + len(form)
+
+    def _walk(self, start: int, step: int, limit: int) -> list[int]:
+        """The units from `start` on, as far as the sentence goes."""
+        reached = []
+        for index in range(start, min(max(start + step * limit, -1), len(self.words)), step):
+            word, before = self.words[index], self.words[index - 1]
+            # After a number or a short word, a full stop may mark an ordinal or an abbreviation.
+            if word in (";", "!", "?") or (word == "." and len(before) > 3 and before.isalpha()):
+                break
+            reached.append(index)
+        return reached
+
+    def _fits(self, part: Part, verb: Run, run: Run) -> bool:
+        if part.place not in ("particle", "clause-end"):
+            return True
+        between = self.words[verb[1] : run[0]]
+        following = self.words[run[1]] if run[1] < len(self.words) else "."
+        if part.place == "particle" and not between:
+            return False  # the unbroken phrase has a pattern of its own
+        if "parse" in self.gives and run[1] - run[0] == 1:
+            particle = self.tokens[self.token_at(run[0])]
+            if particle.dep in PARTICLE_LABELS:
+                return particle.head == self.token_at(verb[0])
+            # Small German models take many a prefix for a preposition, so only English parses may refuse.
+            if part.place == "particle" and particle.dep in ("prep", "case") and following.isalnum():
+                return False
+        if part.place == "clause-end":
+            return _ends_clause(between, following)
+        return _follows_object(between, " ".join(self.words[run[0] : run[1]]), following)
+
+
+def _follows_object(between: list[str], particle: str, following: str) -> bool:
+    """True of "gave the plan up" and "took him on", false of "took the train on Monday"."""
+    if len(between) > _OBJECT or between[-1] in english.DETERMINERS - {
+        "her",
+        "this",
+        "that",
+        "these",
+        "those",
+    }:
+        return False
+    if any(word in english.LINKS - {"of"} or not (word.isalnum() or word in "'’$%") for word in between):
+        return False
+    return (
+        particle not in english.PREPOSITIONAL_PARTICLES
+        or following in english.LINKS
+        or not following.isalnum()
+    )
+
+
+def _ends_clause(between: list[str], following: str) -> bool:
+    """True of "bringt ihn um.", false of "bringt es um acht" and "bringt Brot, und er dreht sich um"."""
+    if following.isalnum() and following not in german.CONJUNCTIONS and following not in german.PREPOSITIONS:
+        return False
+    breaks = [index for index, word in enumerate(between) if word in (",", "und", "aber", "oder")]
+    return not breaks or german.SUBJECTS.isdisjoint(between[breaks[-1] :])
