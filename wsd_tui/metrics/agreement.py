@@ -1,0 +1,86 @@
+"""Agreement between annotators, on nominal answers. None means that a figure is undefined."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from itertools import combinations
+from statistics import fmean
+
+from msgspec import Struct
+
+
+class Pair(Struct, frozen=True):
+    """Two annotators, on the items that both answered."""
+
+    first: str
+    second: str
+    n: int
+    raw: float
+    kappa: float | None
+
+
+class Disagreement(Struct, frozen=True):
+    """How often one annotator gave one of two answers while another gave the other."""
+
+    first: Hashable
+    second: Hashable
+    count: int
+
+
+class Agreement(Struct, frozen=True):
+    items: int  # those with at least two answers
+    raw: float | None  # the share of an item's pairs of answers that agree, averaged over items
+    alpha: float | None
+    pairs: list[Pair]
+    confusions: list[Disagreement]  # the commonest first
+
+
+def cohen_kappa(a: Sequence[Hashable], b: Sequence[Hashable]) -> float | None:
+    """Cohen (1960). It is undefined where both gave one and the same answer throughout."""
+    n, agreed = len(a), sum(1 for x, y in zip(a, b, strict=True) if x == y)
+    second = Counter(b)
+    chance = sum(count * second[answer] for answer, count in Counter(a).items())
+    return (n * agreed - chance) / (n * n - chance) if chance < n * n else None
+
+
+def _unlike_pairs(counts: Counter[Hashable]) -> int:
+    return counts.total() ** 2 - sum(count * count for count in counts.values())
+
+
+def krippendorff_alpha(units: Iterable[Mapping[str, Hashable] | Collection[Hashable]]) -> float | None:
+    """Krippendorff's alpha. A unit holds the answers to one item, bare or by annotator; gaps are left out."""
+    totals: Counter[Hashable] = Counter()
+    observed = 0.0
+    for unit in units:
+        if len(unit) > 1:
+            counts = Counter(unit.values() if isinstance(unit, Mapping) else unit)
+            observed += _unlike_pairs(counts) / (len(unit) - 1)
+            totals.update(counts)
+    expected = _unlike_pairs(totals)
+    return 1 - (totals.total() - 1) * observed / expected if expected else None
+
+
+def agreement(units: Sequence[Mapping[str, Hashable]]) -> Agreement:
+    """Every figure, from each item's answers by annotator."""
+    answers: dict[tuple[str, str], list[tuple[Hashable, Hashable]]] = defaultdict(list)
+    confusions: Counter[tuple[Hashable, ...]] = Counter()
+    shares = []
+    for unit in (unit for unit in units if len(unit) > 1):
+        both = {(one, other): (unit[one], unit[other]) for one, other in combinations(sorted(unit), 2)}
+        for annotators, pair in both.items():
+            answers[annotators].append(pair)
+        confusions.update(tuple(sorted((x, y), key=repr)) for x, y in both.values() if x != y)
+        shares.append(_raw(both.values()))
+    return Agreement(
+        len(shares),
+        fmean(shares) if shares else None,
+        krippendorff_alpha(units),
+        [
+            Pair(*annotators, len(pairs), _raw(pairs), cohen_kappa(*zip(*pairs, strict=True)))
+            for annotators, pairs in sorted(answers.items())
+        ],
+        [Disagreement(x, y, count) for (x, y), count in confusions.most_common()],
+    )
+
+
+def _raw(pairs: Iterable[tuple[Hashable, Hashable]]) -> float:
+    return fmean(x == y for x, y in pairs)
