@@ -4,7 +4,7 @@ import re
 from itertools import product
 
 from wsd_tui.text.patterns import Part, Pattern
-from wsd_tui.text.spelling import lemmatise
+from wsd_tui.text.spelling import lemmatise, word_set
 
 
 def _table(text: str) -> dict[str, list[str]]:
@@ -54,21 +54,19 @@ _CLASSICAL_PLURALS = _table("um a, us i, is es, ex ices, ix ices, a ae ata, eau 
 _POSSESSIVES = "my your his her its our their one's"
 _REFLEXIVES = "myself yourself himself herself itself ourselves yourselves themselves oneself"
 _STAND_INS = {"one's": _POSSESSIVES.split(), "oneself": _REFLEXIVES.split()}
-DETERMINERS = frozenset(
-    f"a an the this that these those some any no every each either neither another {_POSSESSIVES}".split()
+DETERMINERS = word_set(
+    f"a an the this that these those some any no every each either neither another {_POSSESSIVES}"
 )
-PREPOSITIONAL_PARTICLES = frozenset("about across along around by in on over round through".split())
-PARTICLES = PREPOSITIONAL_PARTICLES | set("apart aside away back down forward off out together up".split())
-LINKS = frozenset(
-    """
+PREPOSITIONAL_PARTICLES = word_set("about across along around by in on over round through")
+PARTICLES = PREPOSITIONAL_PARTICLES | word_set("apart aside away back down forward off out together up")
+LINKS = word_set("""
     above after against although amid among and as at because before behind below beneath beside between
     beyond but despite during except for from if in into nor of on onto or per since than though till to
     toward towards under unless unlike until upon versus via whereas whether while with within without
     how what when where which who whom whose why whatever whenever wherever whichever whoever
     be am is are was were been being have has had having do does did done doing
     can cannot could may might must ought shall should will would
-    """.split()
-)
+    """)
 FUNCTION_WORDS = (DETERMINERS | PARTICLES | LINKS).union(
     f"""
     i me you he him she it we us they them mine yours hers ours theirs {_REFLEXIVES} all both few many much
@@ -77,6 +75,7 @@ FUNCTION_WORDS = (DETERMINERS | PARTICLES | LINKS).union(
     'd 'm ca wo sha ai one two three four five six seven eight nine ten mr. mrs. ms.
     """.split()
 )
+ALSO_CONTENT = word_set("back can down forward might round will")
 
 
 def _suffixed(word: str, suffix: str) -> set[str]:

@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from difflib import SequenceMatcher
 from functools import lru_cache
-from os.path import commonprefix
 
 from wsd_tui.domain import Item, Passage, Span, Token, Word
 from wsd_tui.text.analysis import Analyser, word_class
@@ -15,7 +14,7 @@ from wsd_tui.text.matching import Run, Sentence
 from wsd_tui.text.patterns import GAP, Part, Pattern
 from wsd_tui.text.spelling import LETTERS, fold, lemmatise, units
 
-_BATCH = 64  # sentences that go to the analyser together
+BATCH = 64  # sentences that go to the analyser together
 _Head = tuple[Run, Word, tuple[Part, ...]]
 
 
@@ -80,7 +79,7 @@ class Finder:
             waiting.append((passage, sentence, heads))
             if self._analyser and (self._analyser.gives - sentence.gives) & self._needs(sentence, heads):
                 unanalysed.append(sentence)
-            if not unanalysed or len(waiting) >= _BATCH:
+            if not unanalysed or len(waiting) >= BATCH:
                 yield from self._settle(waiting, unanalysed)
                 waiting, unanalysed = [], []
         yield from self._settle(waiting, unanalysed)
@@ -171,7 +170,7 @@ def _looseness(runs: tuple[Run, ...]) -> tuple[int, int]:
 
 
 def _likeness(lemma: str, form: str) -> tuple[bool, int]:
-    return lemma[0].isupper() == form[0].isupper(), len(commonprefix([lemma, form]))
+    return lemma[0].isupper() == form[0].isupper(), sum(map(str.__eq__, lemma, form))
 
 
 @lru_cache(maxsize=4096)

@@ -3,13 +3,10 @@
 import re
 
 from wsd_tui.text.patterns import Part, Pattern
+from wsd_tui.text.spelling import word_set
 
 # Infinitive, stem of the third person, past, participle without ge-. "+": the weak forms exist as well.
-_STRONG = {
-    infinitive: forms
-    for infinitive, *forms in map(
-        str.split,
-        """
+_STRONG_VERBS = """
     backen bäck buk backen +, befehlen befiehl befahl befohlen, beginnen beginn begann begonnen,
     beissen beiss biss bissen, bergen birg barg borgen, bersten birst barst borsten,
     bewegen beweg bewog bewogen +, biegen bieg bog bogen, bieten biet bot boten, binden bind band bunden,
@@ -65,11 +62,10 @@ _STRONG = {
     wenden wend wandte wandt +, werben wirb warb worben, werden wird wurde worden, werfen wirf warf worfen,
     wiegen wieg wog wogen +, winden wind wand wunden, wissen weiss wusste wusst, wollen will wollte wollt,
     ziehen zieh zog zogen, zwingen zwing zwang zwungen
-    """.split(","),
-    )
-}
+"""
+_STRONG = {infinitive: forms for infinitive, *forms in map(str.split, _STRONG_VERBS.split(","))}
 _ALSO = {
-    "sein": "bin bist sind seid seien",
+    "sein": "bin bist sind seid sei seien seist",
     "werden": "wirst worden",
     "stehen": "stünde stünden stündest stündet",
     "helfen": "hülfe hülfen",
@@ -83,12 +79,13 @@ _ROOT = (
     "(?!igen$)(?:(?:sch[lmnrw]?|s[pt]r?|p?f[lr]?|[bgkp][lr]?|[gk]n|[dtw]r?|ch|qu|zw?|[hjlmnrsv])?"
     "[aeiouäöüy].*e[lr]?n|tun|sein)"
 )
-_SEPARABLE = re.compile(
-    "(auseinander|zusammen|zurecht|zurück|entgegen|gegenüber|kennen|nieder|weiter|bereit|sicher|statt|empor"
+PREFIX = re.compile(
+    "auseinander|zusammen|zurecht|zurück|entgegen|gegenüber|kennen|nieder|weiter|bereit|sicher|statt|empor"
     "|(?:her|hin|vor|dar?)?(?:ab|an|auf|aus|bei|durch|ein|über|um|unter|vor|weg|zu|her|hin|von|nach)"
     f"|{_EITHER}|bloss|dar|fehl|fern|fest|fort|frei|gleich|heim|hoch|klar|los|mit|nahe|offen|preis|stand"
-    f"|still|teil|wahr)({_ROOT})"
+    "|still|teil|wahr"
 )
+_SEPARABLE = re.compile(f"({PREFIX.pattern})({_ROOT})")
 _INSEPARABLE = re.compile(f"(be|emp|ent|er|ge|miss|ver|zer|{_EITHER})({_ROOT})")
 
 _PLURAL_IN_ER = re.compile(
@@ -121,29 +118,31 @@ _DEGREES = {
 }
 _ENDINGS = ("", "e", "em", "en", "er", "es")
 
-_CONTRACTIONS = ("an am ans", "auf aufs", "bei beim", "durch durchs", "für fürs", "hinter hinterm hinters",
-    "in im ins", "über überm übers", "um ums", "unter unterm unters", "von vom", "vor vorm vors", "zu zum zur",
-    "aus", "gegen", "mit", "nach", "neben", "ohne", "seit", "zwischen")  # fmt: skip
-PREPOSITIONS = {form: tuple(forms.split()) for forms in _CONTRACTIONS for form in forms.split()}
-CONJUNCTIONS = frozenset("aber als denn doch oder sondern sowie und wie".split())
-SUBJECTS = frozenset("ich du er wir man".split())
+_WITH_ARTICLES = """
+    an am ans, auf aufs, aus, bei beim, durch durchs, für fürs, gegen, hinter hinterm hinters, in im ins, mit,
+    nach, neben, ohne, seit, über überm übers, um ums, unter unterm unters, von vom, vor vorm vors,
+    zu zum zur, zwischen
+"""
+PREPOSITIONS = {form: forms for forms in map(str.split, _WITH_ARTICLES.split(",")) for form in forms}
+CONJUNCTIONS = word_set("aber als denn doch oder sondern sowie und wie")
+SUBJECTS = word_set("ich du er wir man")
 _REFLEXIVES = ("sich", "mich", "dich", "uns", "euch", "mir", "dir")
-_DETERMINERS = frozenset("der die das dem den des".split()).union(
-    stem + ending for stem in "ein kein mein dein sein ihr unser eur dies jed".split() for ending in _ENDINGS
+_DETERMINERS = word_set("der die das dem den des").union(
+    stem + end for stem in word_set("ein kein mein dein sein ihr unser eur dies jed") for end in _ENDINGS
 )
-_STAND_INS = frozenset("etw etwas jd jdm jdn jds jmd jmdm jmdn jemand jemandem jemanden".split())
+_STAND_INS = word_set("etw etwas jd jdm jdn jds jmd jmdm jmdn jemand jemandem jemanden")
 FUNCTION_WORDS = _DETERMINERS.union(
     PREPOSITIONS,
     CONJUNCTIONS,
     SUBJECTS,
     _REFLEXIVES,
     _STAND_INS,
-    (stem + ending for stem in "all ander jen manch solch welch".split() for ending in _ENDINGS),
-    """
+    (stem + ending for stem in word_set("all ander jen manch solch welch") for ending in _ENDINGS),
+    word_set("""
     sie es ihm ihn ihnen euer denen deren dessen wer wen wem was wo wann warum dass ob weil wenn obwohl
     während bevor nachdem damit bis ab trotz wegen nicht nichts auch nur noch schon so da dann dort hier ja
     nein sehr mehr dabei dafür daran darauf davon dazu zwei drei vier fünf sechs sieben acht neun zehn
-    """.split(),
+    """),
 )
 AUXILIARIES = ("sein", "haben", "werden", "dürfen", "können", "mögen", "müssen", "sollen", "wollen")
 
@@ -205,7 +204,7 @@ def _conjugated(verb: str) -> tuple[set[str], set[str]]:
     stem = re.sub("e?n$", "", verb)
     link = "e" if re.search("([dt]|[^aeiouäöülrhmn][mn]|ch[mn])$", stem) else ""
     finite = {verb, stem + "e", stem + link + "t", stem + link + "st", re.sub("el$", "l", stem) + "e"}
-    finite |= {stem + "est", stem + "et"}
+    finite = {verb} if verb == "sein" else finite | {stem + "est", stem + "et"}
     participles = set()
     if not strong or "+" in strong:
         finite |= _personal(stem + link + "te")

@@ -1,6 +1,6 @@
 """Where the parts of a pattern stand in one sentence."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -14,8 +14,8 @@ Run = tuple[int, int]
 """Neighbouring units of a sentence: the first, and the one after the last."""
 
 REACH = 40  # units between the parts of one target
-_OBJECT = 6  # units between an English verb and its particle, or a German preposition and its noun
-PARTICLE_LABELS = ("prt", "compound:prt", "svp")
+OBJECT = 6  # units between an English verb and its particle, or a German preposition and its noun
+_PARTICLE_LABELS = ("prt", "compound:prt", "svp")
 
 
 @lru_cache(maxsize=4096)
@@ -41,6 +41,9 @@ class Sentence:
     def token_at(self, unit: int) -> int:
         return max(bisect_right(self.tokens, self._spans[unit][0], key=lambda token: token.start) - 1, 0)
 
+    def run_of(self, token: Token) -> Run:
+        return bisect_left(self._spans, (token.start,)), bisect_left(self._spans, (token.end,))
+
     def complete(self, head: Run, parts: tuple[Part, ...]) -> list[Run] | None:
         """The runs of the head and of each part, or None if a part is missing."""
         runs = [head]
@@ -59,7 +62,7 @@ class Sentence:
     def _candidates(self, part: Part, head: Run, previous: Run) -> Iterator[Run]:
         """The part's occurrences, the nearest first."""
         if part.place == "preposition":
-            starts = self._walk(previous[0] - 1, -1, _OBJECT)
+            starts = self._walk(previous[0] - 1, -1, OBJECT)
         elif part.place == "anywhere":
             starts = self._walk(head[0] - 1, -1, REACH) + self._walk(head[1], 1, REACH)
             starts.sort(key=lambda start: abs(start - head[0]))
@@ -90,19 +93,20 @@ class Sentence:
             return False  # the unbroken phrase has a pattern of its own
         if "parse" in self.gives and run[1] - run[0] == 1:
             particle = self.tokens[self.token_at(run[0])]
-            if particle.dep in PARTICLE_LABELS:
+            if particle.dep in _PARTICLE_LABELS:
                 return particle.head == self.token_at(verb[0])
             # Small German models take many a prefix for a preposition, so only English parses may refuse.
             if part.place == "particle" and particle.dep in ("prep", "case") and following.isalnum():
                 return False
         if part.place == "clause-end":
-            return _ends_clause(between, following)
+            opens_infinitive = self.words[run[0] - 1 : run[1]] == [",", "um"] and following.isalnum()
+            return not opens_infinitive and _ends_clause(between, following)
         return _follows_object(between, " ".join(self.words[run[0] : run[1]]), following)
 
 
 def _follows_object(between: list[str], particle: str, following: str) -> bool:
     """True of "gave the plan up" and "took him on", false of "took the train on Monday"."""
-    if len(between) > _OBJECT or between[-1] in english.DETERMINERS - {
+    if len(between) > OBJECT or between[-1] in english.DETERMINERS - {
         "her",
         "this",
         "that",

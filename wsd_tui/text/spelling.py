@@ -32,6 +32,10 @@ def units(text: str) -> list[str]:
     return UNIT.findall(fold(text))
 
 
+def word_set(listed: str) -> frozenset[str]:
+    return frozenset(listed.split())
+
+
 @cache
 def has_lemmatiser(language: str) -> bool:
     from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
