@@ -1,0 +1,95 @@
+"""CSV and TSV."""
+
+import codecs
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from typing import Any, BinaryIO
+
+from wsd_tui.domain import WsdError
+from wsd_tui.formats import table
+from wsd_tui.formats.reading import MAX_LINE, Entry, shown
+from wsd_tui.formats.source import Source
+
+SUFFIXES = (".csv", ".tsv")
+_DELIMITERS = {",": "CSV", "\t": "TSV", ";": "CSV with semicolons", "|": "CSV with bars"}
+# An apostrophe keeps a spreadsheet from running a cell. Those already there get one more, to undo it by.
+_FORMULA = re.compile(r"'*+(?:[\t\r]|\s*+[=+\-@])")
+
+
+def _rows(lines: Iterable[str], name: str, **dialect: Any) -> Iterator[tuple[int, list[str]]]:
+    csv.field_size_limit(max(MAX_LINE, csv.field_size_limit()))
+    reader = csv.reader(lines, **dialect)
+    line = 1
+    try:
+        for cells in reader:
+            yield line, [cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in cells]
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise WsdError(
+            f"{name}:{line}: quotation marks do not pair up ({shown(str(error))}); "
+            "put the cell in quotes, and double those inside it"
+        ) from None
+
+
+def _top(source: Source, delimiter: str) -> list[tuple[int, list[str]]]:
+    lines = io.StringIO(source.head[:100_000], newline="")
+    return list(
+        islice(_rows(lines, source.name, delimiter=delimiter, skipinitialspace=True), table.TITLE_ROWS)
+    )
+
+
+def find_header(source: Source, expected: bool) -> tuple[str, table.Header] | None:
+    """The delimiter and the header. Unless a table is expected, prose must not pass for one."""
+    tops = {delimiter: _top(source, delimiter) for delimiter in _DELIMITERS}
+    candidates = []
+    for delimiter, top in tops.items():
+        header = table.find_header(top, source.reading)
+        if header and (expected or _tabular(header, top)):
+            candidates.append((delimiter, header))
+    if expected and not candidates:
+        raise table.no_header(source.name, [rows[0] for rows in tops.values() if rows])
+    return max(candidates, key=lambda pair: (len(pair[1].found), len(pair[1].names)), default=None)
+
+
+def _tabular(header: table.Header, top: list[tuple[int, list[str]]]) -> bool:
+    widths = [len(cells) for line, cells in top if line > header.line and cells]
+    regular = 2 * widths.count(len(header.names)) > len(widths)
+    if len(header.found) > 1:
+        return regular or len(header.found) == len(header.names)
+    return regular and header.line == 1 and len(header.names) > 1 and len(set(widths)) == 1
+
+
+def _quoted(source: Source) -> bool:
+    """Whether a TSV file quotes its cells. Many do not, and their sentences may start with a quote."""
+    for ending in ("", '"') if source.continues else ("",):  # the head may end inside a quoted cell
+        with suppress(csv.Error):
+            list(csv.reader(io.StringIO(source.head + ending, newline=""), delimiter="\t", strict=True))
+            return True
+    return False
+
+
+def read(source: Source, delimiter: str, header: table.Header, senses: bool) -> Iterator[tuple[str, Entry]]:
+    source.recognise(f"{_DELIMITERS[delimiter]}, {header.layout}")
+    header_line = next(islice(io.StringIO(source.head, newline=""), header.line - 1, None))
+    rows = _rows(
+        (line if number >= header.line else "" for number, line in enumerate(source.lines(), 1)),
+        source.name,
+        delimiter=delimiter,
+        strict=True,
+        # Otherwise a space at the start of a cell is text, which offsets count.
+        skipinitialspace=header_line.count(f"{delimiter} ") >= len(header.names) - 1 > 0,
+        quoting=csv.QUOTE_MINIMAL if delimiter != "\t" or _quoted(source) else csv.QUOTE_NONE,
+    )
+    return table.read(source.name, header, rows, source.reading, senses)
+
+
+def write(rows: Iterable[Sequence[Any]], stream: BinaryIO, delimiter: str = ",") -> None:
+    writer = csv.writer(codecs.getwriter("utf-8")(stream), delimiter=delimiter)
+    for cells in rows:
+        writer.writerow(
+            [f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in cells]
+        )

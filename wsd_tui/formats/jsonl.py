@@ -1,0 +1,99 @@
+"""JSON Lines, JSON documents, and the JSON file of a TinyDB database."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any, BinaryIO
+
+import msgspec
+
+from wsd_tui.domain import Passage, Record, WsdError
+from wsd_tui.formats import fields, wire
+from wsd_tui.formats.reading import Reading, Row
+from wsd_tui.formats.source import Source
+
+_LINE_SUFFIXES = (".jsonl", ".ndjson")
+_START = re.compile(r'\s*+(?:\[\s*+)?\{\s*+["}]|\s*+\[\s*+\]\s*+$')
+_WHOLE_LINE = re.compile(r"\s*+\{[^\r\n]*\}[ \t]*+[\r\n]")
+
+
+def recognises(source: Source) -> bool:
+    return source.suffix in (".json", *_LINE_SUFFIXES) or bool(_START.match(source.head))
+
+
+def decoded(text: str, name: str, line: int) -> list[Any]:
+    """The JSON values in a text that starts at a line of a file."""
+    try:
+        return msgspec.json.Decoder().decode_lines(text)
+    except RecursionError:
+        raise WsdError(f"{name}:{line}: {wire.TOO_DEEP}") from None
+    except ValueError as error:
+        problem, _, byte = str(error).removeprefix("JSON is malformed: ").partition(" (byte ")
+        line += text.rstrip().encode()[: int(byte[:-1]) if byte else None].count(b"\n")
+        raise WsdError(f"{name}:{line}: not valid JSON ({problem}); correct it") from None
+
+
+def values(source: Source) -> Iterator[tuple[str, Any]]:
+    """Each object in a file, after its place."""
+    listed = source.head.lstrip().startswith("[")
+    if not listed and (source.suffix in _LINE_SUFFIXES or _WHOLE_LINE.match(source.head)):
+        source.recognise("JSON Lines")
+        for number, line in enumerate(source.lines(), 1):
+            try:
+                found = decoded(line.strip(), source.name, number)
+            except WsdError as error:
+                source.reading.bad(str(error))
+                continue
+            for value in _unwrapped(found, source.reading):
+                yield f"{source.name}:{number}", value
+    else:
+        source.recognise("JSON")
+        found = decoded(source.text(), source.name, 1)
+        for number, value in enumerate(_unwrapped(found, source.reading), 1):
+            yield f"{source.name}:item {number}", value
+
+
+def _unwrapped(found: list[Any], reading: Reading) -> Iterator[Any]:
+    """The entries of lists, of {"items": [...]} and of TinyDB's {"items": {"1": ...}}."""
+    for value in found:
+        if isinstance(value, list):
+            yield from ({"text": entry} if isinstance(entry, str) else entry for entry in value)
+        elif (
+            isinstance(value, dict)
+            and not ("text" in value or "sense" in value)
+            and not fields.holds_items(fields.match(list(value), reading.columns))
+            and (tables := [table for table in map(_entries, value.values()) if table is not None])
+        ):
+            for table in tables:
+                yield from table
+        else:
+            yield value
+
+
+def _entries(table: Any) -> list[Any] | None:
+    entries = list(table.values()) if isinstance(table, dict) else table
+    return entries if isinstance(entries, list) and all(isinstance(one, dict) for one in entries) else None
+
+
+def read(source: Source) -> Iterator[Record | Passage]:
+    for place, value in values(source):
+        yield from wire.from_object(value, place, source.reading)
+
+
+def write(rows: Iterable[Row], stream: BinaryIO) -> None:
+    for row in rows:
+        stream.write(one_line(wire.to_wire(*row)).encode() + b"\n")
+
+
+def one_line(value: Any) -> str:
+    """JSON with no character that a terminal obeys, that XML forbids or that any tool ends a line at."""
+    text = msgspec.json.encode(value).decode()
+    return re.sub("[\x7f-\x9f\u2028\u2029\ufffe\uffff]", lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
+def write_tinydb(rows: Iterable[Row], stream: BinaryIO) -> None:
+    # In ASCII, since TinyDB opens its file in the locale's encoding.
+    stream.write(b'{"_default": {')
+    for number, row in enumerate(rows, 1):
+        stream.write(f'{"," if number > 1 else ""}\n"{number}": {json.dumps(wire.to_wire(*row))}'.encode())
+    stream.write(b"\n}}\n")

@@ -1,0 +1,39 @@
+"""Well-formed XML, an element at a time, with no entity resolved and nothing fetched."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from wsd_tui.domain import WsdError
+from wsd_tui.formats.reading import shown
+from wsd_tui.formats.source import Source
+
+
+def elements(source: Source, tag: str) -> Iterator[Any]:
+    """Each element of a name, in any namespace. It is emptied once the next one is asked for."""
+    from lxml import etree
+
+    parser: Any = etree.XMLPullParser(
+        tag=f"{{*}}{tag}",
+        resolve_entities=False,
+        no_network=True,
+        load_dtd=False,
+        remove_comments=True,
+        remove_pis=True,
+    )
+    try:
+        for number, line in enumerate(source.lines(), 1):
+            # The text is decoded already, whatever its declaration says.
+            parser.feed(re.sub(r"^\s*+<\?xml\s[^>]*+>", "", line).encode() if number < 5 else line.encode())
+            for _, element in parser.read_events():
+                if (entity := next(element.iter(etree.Entity), None)) is not None:
+                    place = f"{source.name}:{element.sourceline}"
+                    raise WsdError(
+                        f"{place}: the entity {shown(entity.text)} is never resolved; write it out"
+                    )
+                yield element
+                element.clear()
+        parser.close()
+    except etree.XMLSyntaxError as error:
+        problem = " ".join(str(error.msg).rpartition(", line ")[0].split())
+        raise WsdError(f"{source.name}:{error.lineno}: not well-formed XML ({problem}); correct it") from None

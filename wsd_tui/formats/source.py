@@ -1,0 +1,138 @@
+"""Opening a file or standard input as text whose start can be looked at before it is read."""
+
+import codecs
+import gzip
+import io
+import math
+import re
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
+
+from wsd_tui.domain import WsdError
+from wsd_tui.formats.reading import MAX_LINE, MAX_UNPACKED, Reading, Unreadable
+
+_START = 1 << 20
+_ENCODINGS = {"utf_8": "UTF-8", "utf_32": "UTF-32", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
+_UTF8_LETTER = re.compile(rb"\xc3[\x80-\xbf]|\xe2\x80[\x90-\xa6]")
+_RESAVE = "save it as UTF-8"
+
+
+class _Rewound(io.RawIOBase):
+    """A stream with its start in hand, since a pipe cannot be rewound."""
+
+    def __init__(self, rest: Any) -> None:
+        self.start: bytes = rest.read(_START)
+        self._parts = io.BytesIO(self.start), rest
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        start, rest = self._parts
+        return start.readinto(buffer) or (len(self.start) == _START and int(rest.readinto(buffer)))
+
+
+class Source:
+    """One input, unpacked if it was gzipped."""
+
+    def __init__(self, stream: Any, path: Path | None, reading: Reading) -> None:
+        self.path = path
+        self.name = str(path).encode(errors="replace").decode() if path else "stdin"
+        self.suffix = Path(self.name.lower().removesuffix(".gz")).suffix
+        self.reading = reading
+        self._raw = _Rewound(stream)
+        if self._raw.start.startswith(b"\x1f\x8b"):
+            with suppress(EOFError):
+                if gzip.GzipFile(fileobj=io.BytesIO(self._raw.start)).seek(MAX_UNPACKED) == MAX_UNPACKED:
+                    raise self.too_large()
+            self._raw = _Rewound(gzip.GzipFile(fileobj=io.BufferedReader(self._raw)))
+        self.continues = len(self._raw.start) == _START  # past the head
+        self.zipped = self._raw.start.startswith(b"PK\x03\x04")
+
+    def too_large(self) -> WsdError:
+        return WsdError(
+            f"{self.name}: holds over {MAX_UNPACKED >> 20} MB, the limit for its format; "
+            "split it, or give it unpacked as text, CSV or JSON Lines"
+        )
+
+    def not_text(self) -> Unreadable:
+        return Unreadable(
+            f"{self.name}: binary, or text in an unknown or mixed encoding; {_RESAVE} text or xlsx"
+        )
+
+    @cached_property
+    def _encoding(self) -> str:
+        from charset_normalizer import from_bytes
+
+        start = self._raw.start
+        if self.continues:  # end the sample between two characters
+            start = start[: next((n for n in range(_START - 4, 0, -4) if start[n] & 0xC0 != 0x80), 0)]
+        # No threshold: valid Unicode is Unicode, however odd its text looks.
+        matches = from_bytes(
+            start, cp_isolation=[*_ENCODINGS], threshold=math.inf, preemptive_behaviour=False
+        )
+        fitting = {name for match in matches for name in match.could_be_from_charset}
+        encoding = next((name for name in _ENCODINGS if name in fitting), None)
+        if encoding is None or (encoding == "cp1252" and _UTF8_LETTER.search(start)):
+            raise self.not_text()
+        return encoding
+
+    @cached_property
+    def head(self) -> str:
+        """The start of the text, to recognise the format by."""
+        return codecs.decode(self._raw.start, self._encoding, "ignore").lstrip("\ufeff")
+
+    def recognise(self, layout: str) -> None:
+        encoding = "" if self.zipped else f", {_ENCODINGS[self._encoding]}"
+        self.reading.recognised[self.name] = layout + encoding
+
+    def lines(self) -> Iterator[str]:
+        """The lines with their ends. Only CR and LF end one."""
+        stream = io.TextIOWrapper(io.BufferedReader(self._raw, 1 << 16), self._encoding, newline="")
+        number = 0
+        try:
+            for number, line in enumerate(iter(partial(stream.readline, MAX_LINE + 1), ""), 1):
+                if len(line) > MAX_LINE:
+                    raise WsdError(f"{self.name}:{number}: over {MAX_LINE:,} characters in a line; split it")
+                yield line.lstrip("\ufeff")  # files that were joined have such marks inside
+        except UnicodeDecodeError as error:
+            raise self._undecodable(error, number) from None
+
+    def data(self) -> bytes:
+        """All of the bytes, for formats that cannot be read piece by piece."""
+        if self.path and self.path.stat().st_size > MAX_UNPACKED:
+            raise self.too_large()
+        data = io.BufferedReader(self._raw).read(MAX_UNPACKED + 1)
+        if len(data) > MAX_UNPACKED:
+            raise self.too_large()
+        return data
+
+    def text(self) -> str:
+        try:
+            return self.data().decode(self._encoding).lstrip("\ufeff")
+        except UnicodeDecodeError as error:
+            raise self._undecodable(error, 0) from None
+
+    def _undecodable(self, error: UnicodeDecodeError, lines_read: int) -> WsdError:
+        line = lines_read + error.object[: error.start].count(b"\n") + 1
+        return WsdError(
+            f"{self.name}:{line}: not {_ENCODINGS[self._encoding]} like the lines before; {_RESAVE}"
+        )
+
+
+@contextmanager
+def opened(path: str | Path, reading: Reading) -> Iterator[Source]:
+    """A file, or standard input for "-". Faults of the disk or the archive become refusals."""
+    file = None if str(path) == "-" else Path(path)
+    try:
+        with file.open("rb") if file else nullcontext(sys.stdin.buffer) as stream:
+            yield Source(stream, file, reading)
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise WsdError(f"{path}: the gzip data is damaged or cut short; copy or pack it again") from None
+    except OSError as error:
+        raise WsdError(f"{path}: {error.strerror or error}; check the name and its permissions") from None

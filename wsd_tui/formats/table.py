@@ -1,0 +1,137 @@
+"""Tables of items or of senses, whether their rows come from CSV or from a workbook."""
+
+import re
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain
+from typing import Any, NamedTuple
+
+import msgspec
+
+from wsd_tui.domain import Sense, Word, WsdError
+from wsd_tui.formats import fields, wire
+from wsd_tui.formats.reading import Entry, Reading, Row, shown
+
+Rows = Iterable[tuple[int, list[Any]]]
+"""The cells of each row, after its line number."""
+
+TITLE_ROWS = 30  # how far down the header may be
+_ALWAYS = ("id", "text", "spans", "lemma", "pos", "sense")
+
+
+class Header(NamedTuple):
+    line: int
+    names: list[str]
+    found: dict[str, int]
+
+    @property
+    def holds_items(self) -> bool:
+        return fields.holds_items(self.found)
+
+    @property
+    def layout(self) -> str:
+        columns = (f"{field}={shown(self.names[index])}" for field, index in self.found.items())
+        return f"{'items' if self.holds_items else 'sense table'} ({', '.join(columns)})"
+
+
+def find_header(rows: Rows, reading: Reading) -> Header | None:
+    """The row that names most fields, among those that name enough of them."""
+    headers = []
+    for line, cells in rows:
+        names = [str(cell).strip() for cell in cells]
+        found = fields.match(names, reading.columns)
+        if fields.holds_items(found) or ("sense" in found and ("lemma" in found or "gloss" in found)):
+            headers.append(Header(line, names, found))
+    return max(headers, key=lambda header: len(header.found), default=None)
+
+
+def no_header(name: str, rows: Rows) -> WsdError:
+    widest = max((cells for _, cells in rows), key=lambda cells: sum(map(bool, cells)), default=[])
+    return WsdError(
+        f"{name}: no header names a text column, or lemma and sense columns (found {shown(widest)}); "
+        "add a header row, or name the columns as in --columns text=HEADER"
+    )
+
+
+def read(
+    name: str, header: Header, rows: Rows, reading: Reading, senses: bool
+) -> Iterator[tuple[str, Entry]]:
+    """The entries under a header, each after its place. With `senses`, it must be a sense table."""
+    _check(f"{name}:{header.line}", header, reading, senses)
+    width = len(header.names)
+    for line, cells in rows:
+        if line <= header.line or not any(str(cell).strip() for cell in cells) or cells == header.names:
+            continue
+        place = f"{name}:{line}"
+        if any(str(cell).strip() for cell in cells[width:]):
+            reading.bad(f"{place}: more cells than the header's {width}; quote text that holds the separator")
+            continue
+        cells = cells[:width] + [""] * (width - len(cells))
+        if header.holds_items and not senses:
+            ours, extra = wire.divided(header.names, cells, header.found)
+            ours["sense"] = _names(ours.get("sense"))
+            extra = {column: str(cell) for column, cell in extra.items() if cell != ""}
+            yield from ((place, entry) for entry in wire.from_fields(ours, extra, place, reading))
+            continue
+        try:
+            sense = _sense({field: cells[index] for field, index in header.found.items()}, reading)
+        except WsdError as error:
+            reading.bad(f"{place}: {error}")
+        else:
+            yield place, sense
+
+
+def _check(place: str, header: Header, reading: Reading, senses: bool) -> None:
+    for theirs in reading.columns.values() if header.holds_items else ():
+        if not fields.match(header.names, {"tokens": theirs}).keys() >= {"tokens"}:
+            raise WsdError(f"{place}: no column {shown(theirs)} in {shown(header.names)}; correct --columns")
+    for index in header.found.values():
+        if header.names.count(header.names[index]) > 1:
+            raise WsdError(f"{place}: two columns are called {shown(header.names[index])}; rename one")
+    if senses and "sense" not in header.found:
+        raise WsdError(f"{place}: no column of senses; name it as in --columns sense=HEADER")
+
+
+def _names(cell: Any) -> Any:
+    """A cell holds one sense, or several as a JSON list."""
+    if isinstance(cell, str) and cell.startswith('["'):
+        with suppress(ValueError):
+            return msgspec.json.decode(cell, type=list[str])
+    return cell
+
+
+def _sense(ours: dict[str, Any], reading: Reading) -> Sense:
+    word: Word = reading.words[0] if "lemma" not in ours and len(reading.words) == 1 else wire.word_of(ours)
+    name = wire.name_of(ours["sense"])
+    if not word.lemma or not name:
+        raise WsdError(f"has no {'sense' if word.lemma else 'lemma'}; give one in every row")
+    examples = re.split(r"[|\r\n]", str(ours.get("examples") or ours.get("text", "")))
+    return Sense(
+        *word,
+        name,
+        gloss=" ".join(str(ours.get("gloss", "")).split()),
+        examples=tuple(filter(None, map(str.strip, examples))),
+        shared=wire.is_true(ours.get("shared")),
+    )
+
+
+def cells(rows: Iterable[Row]) -> Iterator[Sequence[Any]]:
+    """A header and a row for each item. Rows wait on disk until every column is known."""
+    columns = dict.fromkeys(_ALWAYS)
+    with tempfile.TemporaryFile() as spool:
+        for record, prediction in rows:
+            row = wire.to_wire(record, prediction)
+            if record.item.tokens:
+                del row["tokens"]
+            if len(record.senses) == 1 and _names(row["sense"]) != row["sense"]:
+                row["sense"] = [row["sense"]]
+            columns |= dict.fromkeys(row)
+            spool.write(msgspec.json.encode(row) + b"\n")
+        spool.seek(0)
+        body = ([_cell(row.get(name)) for name in columns] for row in map(msgspec.json.decode, spool))
+        yield from chain([list(columns)], body)
+
+
+def _cell(value: Any) -> Any:
+    return msgspec.json.encode(value).decode() if isinstance(value, list | dict | bool) else value

@@ -1,0 +1,258 @@
+"""Items as plain fields, the form they take in JSON, in table rows and in the Python API."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from wsd_tui.domain import (
+    OUTCOMES,
+    Item,
+    Passage,
+    Prediction,
+    Record,
+    Span,
+    Token,
+    Word,
+    WsdError,
+    clean_lemma,
+    part_of_speech,
+)
+from wsd_tui.formats import fields, plain, targets
+from wsd_tui.formats.reading import MAX_DEPTH, MAX_TEXT, Reading, shown
+
+TOO_DEEP = f"nested more than {MAX_DEPTH} deep; flatten it"
+_WIRE = frozenset(fields.WIRE)
+_LONG_PASSAGE = 500  # characters; a longer text with no target is a document, not a sentence
+
+
+def to_wire(record: Record, prediction: Prediction | None = None) -> dict[str, Any]:
+    """The fields of an item, with a person's label and the model's guess kept apart."""
+    item = record.item
+    optional = {
+        "pos": item.pos,
+        "sense": record.senses[0] if len(record.senses) == 1 else list(record.senses),
+        "outcome": record.outcome,
+        "annotator": record.annotator,
+        "flag": record.flag,
+        "note": record.note,
+        "before": item.before,
+        "after": item.after,
+        "origin": item.origin,
+        "tokens": item.tokens and msgspec.json.decode(msgspec.json.encode(item.tokens)),
+    }
+    spans = [list(span) for span in item.spans]
+    wire: dict[str, Any] = {"id": item.id or item.key, "text": item.text, "spans": spans, "lemma": item.lemma}
+    wire |= {name: value for name, value in optional.items() if value}
+    if prediction is not None:
+        wire |= msgspec.structs.asdict(prediction)
+    return wire | {name: value for name, value in (item.extra or {}).items() if name not in wire}
+
+
+def record_from(value: dict[str, Any], place: str, reading: Reading) -> Record | Passage:
+    """The item, or the sentence with no target yet, that a caller's dict stands for."""
+    try:
+        # By way of JSON, so that only what can be stored gets in. NumPy's values become plain ones.
+        value = msgspec.json.decode(msgspec.json.encode(value, enc_hook=lambda other: other.tolist()))
+        first, *others = _convert(*_named(value, reading), place, reading)
+        if others:
+            raise WsdError(_several(len(others) + 1))
+    except (WsdError, TypeError, ValueError, AttributeError, RecursionError) as error:
+        problem = (
+            error if isinstance(error, WsdError) else "holds a value that JSON cannot; use text and numbers"
+        )
+        raise WsdError(f"{place}: {problem}") from None
+    return first
+
+
+def from_object(value: Any, place: str, reading: Reading) -> list[Record | Passage]:
+    """What a decoded JSON value stands for."""
+    try:
+        named = _named(value, reading)
+    except WsdError as error:
+        reading.bad(f"{place}: {error}")
+        return []
+    return from_fields(*named, place, reading)
+
+
+def from_fields(
+    ours: dict[str, Any], extra: dict[str, Any], place: str, reading: Reading
+) -> list[Record | Passage]:
+    """What a row stands for, given its values by our field names and its other values."""
+    try:
+        entries = _convert(ours, extra, place, reading)
+    except WsdError as error:
+        reading.bad(f"{place}: {error}")
+        return []
+    first = entries[0]
+    if isinstance(first, Passage) and len(first.text) > _LONG_PASSAGE and not first.tokens:
+        parts = (replace(first, text=text) for text in plain.split(first.text, reading.language))
+        return [replace(part, before=before, after=after) for before, part, after in plain.in_context(parts)]
+    return entries
+
+
+def _named(value: Any, reading: Reading) -> tuple[dict[str, Any], dict[str, Any]]:
+    if not isinstance(value, dict):
+        raise WsdError(f'{shown(value)} is not an item; write an object such as {{"text": "..."}}')
+    if "text" in value and "spans" in value and "lemma" in value and not reading.columns:
+        # Our own layout: any other field is the user's, whatever its name suggests.
+        return value, {name: other for name, other in value.items() if name not in _WIRE}
+    names = list(value)
+    return divided(names, list(value.values()), fields.match(names, reading.columns))
+
+
+def divided(
+    names: list[str], values: list[Any], found: Mapping[str, int]
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """A row's values by our field names, and by their own names those that mean nothing to us."""
+    used = _WIRE
+    if "spans" not in found:
+        used |= {"start", "end", "keyword"} if "text" in found else {"left", "keyword", "right"}
+    ours = {field: values[index] for field, index in found.items() if field in used}
+    taken = {found[field] for field in ours}
+    others = (pair for index, pair in enumerate(zip(names, values, strict=True)) if index not in taken)
+    return ours, {name: value for name, value in others if name and name not in _WIRE}
+
+
+def text_of(value: Any, field: str) -> str:
+    if isinstance(value, str):
+        return value
+    if value is None:
+        return ""
+    if type(value) is int:
+        return str(value)
+    # The number 1.1 may have been typed as 1.10, and a date as 1-2.
+    raise WsdError(f"the {field} {shown(value)} is not text; put it in quotes, or format its column as text")
+
+
+def name_of(value: Any) -> str:
+    """A sense's name: text, never a number."""
+    return unicodedata.normalize("NFC", text_of(value, "sense")).strip()
+
+
+def is_true(value: Any) -> bool:
+    return str(value or "").strip().lower() not in ("", "0", "false", "no", "n", "falsch", "nein")
+
+
+def word_of(ours: Mapping[str, Any], text: str = "") -> Word:
+    lemma = clean_lemma(text_of(ours.get("lemma"), "lemma"))
+    if "pos" not in ours and re.search(r"\w\.[nvar]$", lemma) and lemma not in text:
+        return Word.parse(lemma)
+    return Word(lemma, part_of_speech(text_of(ours.get("pos"), "pos")) or "")
+
+
+def _label(ours: Mapping[str, Any]) -> dict[str, Any]:
+    sense = ours.get("sense")
+    names = (name_of(name) for name in (sense if isinstance(sense, list) else [sense]))
+    senses = tuple(dict.fromkeys(filter(None, names)))
+    outcome = text_of(ours.get("outcome"), "outcome").strip().lower() or None
+    if outcome and outcome not in OUTCOMES:
+        raise WsdError(f"{shown(outcome)} is not an outcome; use {', '.join(OUTCOMES)}, or rename the field")
+    if outcome and senses:
+        raise WsdError("has both a sense and an outcome; keep one of them")
+    return {
+        "senses": senses,
+        "outcome": outcome,
+        "annotator": text_of(ours.get("annotator"), "annotator").strip(),
+        "flag": is_true(ours.get("flag")),
+        "note": text_of(ours.get("note"), "note"),
+    }
+
+
+def _tokens(value: Any, text: str) -> tuple[Token, ...]:
+    try:
+        tokens = msgspec.convert(value, tuple[Token, ...])
+    except msgspec.ValidationError as error:
+        raise WsdError(f"tokens: {error}; correct them, or rename the field") from None
+    done = 0
+    for token in tokens:
+        if not (done <= token.start < token.end <= len(text) and -1 <= token.head < len(tokens)):
+            raise WsdError("tokens: one is out of order, outside the text or has no such head; correct it")
+        done = token.start
+    return tokens
+
+
+def _check_depth(values: list[Any]) -> None:
+    for _ in range(MAX_DEPTH):
+        nested = [value for value in values if isinstance(value, dict | list)]
+        if not nested:
+            return
+        values = [
+            inner for value in nested for inner in (value.values() if isinstance(value, dict) else value)
+        ]
+    raise WsdError(TOO_DEEP)
+
+
+def _several(count: int) -> str:
+    return f"the lemma occurs {count} times; mark the use that is meant as [[word]], or give its offsets"
+
+
+def _target(ours: Mapping[str, Any], words: list[Word], language: str) -> tuple[str, tuple[Span, ...]]:
+    if "text" not in ours and "keyword" in ours:
+        return targets.between(*(text_of(ours.get(name), name) for name in ("left", "keyword", "right")))
+    text = text_of(ours.get("text"), "text")
+    if not text.strip():
+        raise WsdError("has no text; fill it in, or name its field with --columns text=NAME")
+    offsets = ours.get("spans") or [
+        ours[name] for name in ("start", "end") if ours.get(name) not in (None, "")
+    ]
+    if offsets:
+        return text, targets.at_offsets(offsets, text)
+    return targets.marked(text.strip(), words, language) if words else (text.strip(), ())
+
+
+def _convert(
+    ours: dict[str, Any], extra: dict[str, Any], place: str, reading: Reading
+) -> list[Record | Passage]:
+    _check_depth([*ours.values(), *extra.values()])
+    given = word_of(ours, text_of(ours.get("text"), "text"))
+    form = text_of(ours.get("keyword"), "keyword").strip()
+    words = [given] if given.lemma else [Word(word.lemma, word.pos or given.pos) for word in reading.words]
+    if not words and form and "text" in ours:
+        words = [Word(clean_lemma(form), given.pos)]
+    text, spans = _target(ours, words, reading.language)
+    label = _label(ours) if reading.labels else {}
+    labelled = label.get("senses") or label.get("outcome")
+    own_id = text_of(ours.get("id"), "id")
+    around: dict[str, Any] = {name: text_of(ours.get(name), name) for name in ("before", "after", "origin")}
+    if analysis := ours.get("tokens"):
+        if isinstance(analysis, list) and isinstance(analysis[0], dict):
+            around["tokens"] = _tokens(analysis, text)
+        else:  # a list of words is no analysis
+            extra["tokens"] = analysis
+
+    if not (spans or given.lemma or form or labelled):
+        around["origin"] = around["origin"] or place
+        return [Passage(text, **around, extra=(extra | {"sentence_id": own_id} if own_id else extra) or None)]
+    if not words:
+        raise WsdError("has a target or a sense but no lemma; add a lemma column, or give --lemma")
+    if len(text) > MAX_TEXT:
+        raise WsdError(f"the text has over {MAX_TEXT:,} characters; give the target's sentence alone")
+    if not spans:
+        uses = [(word, use) for word in words for use in targets.found(word, form, text, reading.language)]
+    elif given.lemma and targets.vouched(Item(text, spans, given.lemma, id=own_id, extra=extra)):
+        uses = [(given, spans)]
+    elif word := targets.fitting(words, text, spans, reading.language):
+        uses = [(word, spans)]
+    else:
+        wide = " (not UTF-16 units or bytes)" if not text[: spans[-1][1]].isascii() else ""
+        raise WsdError(
+            f"the target {shown(Item(text, spans, '').form)} is no form of {shown(words[0].lemma)}; "
+            f"correct the lemma or the offsets, which count code points{wide} from 0, "
+            "or confirm the target in a field called written"
+        )
+    if not uses:
+        raise WsdError(f"{shown(words[0].lemma)} is not in the text; mark the target as [[word]]")
+    if labelled and len(uses) > 1:
+        raise WsdError(_several(len(uses)))
+    records: list[Record | Passage] = []
+    for number, (word, use) in enumerate(uses, 1):
+        item_id = f"{own_id}#{number}" if own_id and number > 1 else own_id
+        item = Item(text, use, *word, item_id, **around, extra=extra or None)
+        if len(item_id) == 16 and item_id == item.key:  # the stand-in that `to_wire` gave it
+            item = replace(item, id="")
+        records.append(Record(item, **label, place=place))
+    return records

@@ -1,0 +1,112 @@
+"""Excel workbooks."""
+
+import io
+import re
+import warnings
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import date, time
+from itertools import islice
+from typing import Any, BinaryIO
+
+from wsd_tui.domain import WsdError
+from wsd_tui.formats import table
+from wsd_tui.formats.reading import MAX_UNPACKED, Entry, shown
+from wsd_tui.formats.source import Source
+
+_MAX_ROWS, _MAX_CELL = 1_048_576, 32_767  # Excel's own limits
+# A workbook spells a character that XML would lose as _x001B_.
+_TO_ESCAPE = re.compile("[\0-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
+_ESCAPED = re.compile("_x(00[01][0-9A-F]|005F|FFF[EF])_")
+
+
+@contextmanager
+def _refusing_damage(source: Source) -> Iterator[None]:
+    try:
+        with warnings.catch_warnings(action="ignore"):  # about styles and such, which we do not read
+            yield
+    except WsdError:
+        raise
+    except Exception:  # openpyxl has no error class: damage surfaces as whatever it breaks
+        raise WsdError(f"{source.name}: the workbook is damaged; open it and save it again as xlsx") from None
+
+
+def _value(cell: Any) -> Any:
+    """A cell as it is shown. A date stays one, since it may be a sense name that Excel took for a date."""
+    value = cell.value
+    if isinstance(value, str):
+        return _ESCAPED.sub(lambda match: chr(int(match[1], 16)), value)
+    if type(value) in (int, float):
+        if digits := re.fullmatch(r"0+(?:\.(0+))?", cell.number_format or ""):
+            padded = f"{value:0{len(digits[0])}.{len(digits[1] or '')}f}"
+            if float(padded) == value:
+                return padded
+        return str(value).removesuffix(".0")
+    return value if isinstance(value, date | time) else "" if value is None else str(value)
+
+
+def _rows(source: Source, sheet: Any) -> Iterator[tuple[int, list[Any]]]:
+    sheet.reset_dimensions()  # other programs often state them wrongly
+    rows = enumerate(islice(sheet.iter_rows(), _MAX_ROWS), 1)
+    while True:
+        with _refusing_damage(source):
+            batch = [(line, [_value(cell) for cell in cells]) for line, cells in islice(rows, 100)]
+        if not batch:
+            return
+        yield from batch
+
+
+def read(source: Source, senses: bool) -> Iterator[tuple[str, Entry]]:
+    from openpyxl import load_workbook
+
+    data, reading = io.BytesIO(source.data()), source.reading
+    if b"xl/workbook" not in data.getvalue() and source.suffix != ".xlsx":
+        raise source.not_text()
+    with _refusing_damage(source):
+        if sum(part.file_size for part in zipfile.ZipFile(data).infolist()) > MAX_UNPACKED:
+            raise source.too_large()
+        sheets = load_workbook(data, read_only=True, data_only=True, keep_links=False).worksheets
+    if reading.sheet is not None:
+        titles = [sheet.title for sheet in sheets]
+        sheets = [sheet for sheet in sheets if sheet.title.strip().lower() == reading.sheet.strip().lower()]
+        if not sheets:
+            raise WsdError(f"{source.name}: no sheet {shown(reading.sheet)}; give one of {shown(titles)}")
+    tops = [(sheet, list(islice(_rows(source, sheet), table.TITLE_ROWS))) for sheet in sheets]
+    tables = [(sheet, header) for sheet, top in tops if (header := table.find_header(top, reading))]
+    if not tables:
+        raise table.no_header(source.name, [row for _, top in tops for row in top])
+    tables.sort(key=lambda pair: (pair[0].sheet_state != "visible", pair[1].holds_items == senses))
+    (sheet, header), *others = tables
+    source.recognise(f"xlsx, sheet {shown(sheet.title)}, {header.layout}")
+    reading.left_out += [
+        f"{source.name}: sheet {shown(other.title)}; read it with --sheet" for other, _ in others
+    ]
+    return table.read(source.name, header, _rows(source, sheet), reading, senses)
+
+
+def write(rows: Iterable[Sequence[Any]], stream: BinaryIO) -> None:
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet("wsd-tui")
+    sheet.freeze_panes = "A2"
+
+    def text(value: str, line: int) -> Any:
+        value = _TO_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", value)
+        if len(value) > _MAX_CELL or line > _MAX_ROWS:
+            raise WsdError(
+                f"row {line}: a workbook holds {_MAX_ROWS:,} rows and {_MAX_CELL:,} characters a cell; use CSV"
+            )
+        cell = WriteOnlyCell(sheet, value)
+        cell.data_type, cell.number_format = "s", "@"  # text, also once it is edited
+        return cell
+
+    try:
+        for line, cells in enumerate(rows, 1):
+            sheet.append([text(cell, line) if isinstance(cell, str) else cell for cell in cells])
+    except BaseException:
+        sheet.close()
+        raise
+    book.save(stream)
