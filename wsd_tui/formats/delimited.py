@@ -48,14 +48,22 @@ def find_header(source: Source, expected: bool) -> tuple[str, table.Header] | No
     candidates = []
     for delimiter, top in tops.items():
         header = table.find_header(top, source.reading)
-        if header and (expected or _tabular(header, top)):
+        if header and (expected or _tabular(header, top, _spaced(source, delimiter, header))):
             candidates.append((delimiter, header))
     if expected and not candidates:
         raise table.no_header(source.name, [rows[0] for rows in tops.values() if rows])
     return max(candidates, key=lambda pair: (len(pair[1].found), len(pair[1].names)), default=None)
 
 
-def _tabular(header: table.Header, top: list[tuple[int, list[str]]]) -> bool:
+def _spaced(source: Source, delimiter: str, header: table.Header) -> bool:
+    """Whether a space follows every delimiter of the header."""
+    line = next(islice(io.StringIO(source.head, newline=""), header.line - 1, None))
+    return line.count(f"{delimiter} ") >= len(header.names) - 1 > 0
+
+
+def _tabular(header: table.Header, top: list[tuple[int, list[str]]], spaced: bool) -> bool:
+    if spaced:  # as in "words, sentences, and more"
+        return len(header.found) == len(header.names)
     widths = [len(cells) for line, cells in top if line > header.line and cells]
     regular = 2 * widths.count(len(header.names)) > len(widths)
     if len(header.found) > 1:
@@ -74,14 +82,13 @@ def _quoted(source: Source) -> bool:
 
 def read(source: Source, delimiter: str, header: table.Header, senses: bool) -> Iterator[tuple[str, Entry]]:
     source.recognise(f"{_DELIMITERS[delimiter]}, {header.layout}")
-    header_line = next(islice(io.StringIO(source.head, newline=""), header.line - 1, None))
     rows = _rows(
         (line if number >= header.line else "" for number, line in enumerate(source.lines(), 1)),
         source.name,
         delimiter=delimiter,
         strict=True,
         # Otherwise a space at the start of a cell is text, which offsets count.
-        skipinitialspace=header_line.count(f"{delimiter} ") >= len(header.names) - 1 > 0,
+        skipinitialspace=_spaced(source, delimiter, header),
         quoting=csv.QUOTE_MINIMAL if delimiter != "\t" or _quoted(source) else csv.QUOTE_NONE,
     )
     return table.read(source.name, header, rows, source.reading, senses)

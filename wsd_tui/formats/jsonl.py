@@ -40,7 +40,7 @@ def values(source: Source) -> Iterator[tuple[str, Any]]:
         source.recognise("JSON Lines")
         for number, line in enumerate(source.lines(), 1):
             try:
-                found = decoded(line.strip(), source.name, number)
+                found = decoded(line.lstrip("\ufeff").strip(), source.name, number)
             except WsdError as error:
                 source.reading.bad(str(error))
                 continue

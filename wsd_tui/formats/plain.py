@@ -77,7 +77,7 @@ def _paragraphs(source: Source) -> Iterator[tuple[int, list[str]]]:
     held: list[str] = []
     size = 0
     for number, raw in enumerate(chain(source.lines(), [""]), 1):
-        line = raw.strip()
+        line = raw.lstrip("\ufeff").strip()  # files that were joined have byte-order marks inside
         if held:
             last = held[-1]
             runs_on = punctuated and line[:1].islower() and not _closed(last)

@@ -99,7 +99,7 @@ class Source:
             for number, line in enumerate(iter(partial(stream.readline, MAX_LINE + 1), ""), 1):
                 if len(line) > MAX_LINE:
                     raise WsdError(f"{self.name}:{number}: over {MAX_LINE:,} characters in a line; split it")
-                yield line.lstrip("\ufeff")  # files that were joined have such marks inside
+                yield line if number > 1 else line.lstrip("\ufeff")
         except UnicodeDecodeError as error:
             raise self._undecodable(error, number) from None
 

@@ -61,8 +61,10 @@ def read(
     _check(f"{name}:{header.line}", header, reading, senses)
     width = len(header.names)
     for line, cells in rows:
-        if line <= header.line or not any(str(cell).strip() for cell in cells) or cells == header.names:
+        if line <= header.line or not any(str(cell).strip() for cell in cells):
             continue
+        if cells[1:] == header.names[1:] and str(cells[0]).lstrip("\ufeff") == header.names[0]:
+            continue  # files were joined
         place = f"{name}:{line}"
         if any(str(cell).strip() for cell in cells[width:]):
             reading.bad(f"{place}: more cells than the header's {width}; quote text that holds the separator")

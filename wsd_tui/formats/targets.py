@@ -93,7 +93,7 @@ def vouched(item: Item) -> bool:
 
 
 def with_proof(item: Item, language: str) -> Item:
-    """A corpus's item, fit to be exported and read again even if its target is "%" and its lemma "percent"."""
+    """A corpus's item, fit to be read back from an export even if it has "%" for "percent"."""
     if item.form.lower() == item.lemma.lower() or _fits(item, language):
         return item
     return replace(item, extra={"written": item.form})
@@ -104,5 +104,5 @@ def found(word: Word, form: str, text: str, language: str) -> list[tuple[Span, .
     if form and form != word.lemma:
         matches = re.finditer(rf"(?<!\w){re.escape(form)}(?!\w)", text)
         if uses := [(match.span(),) for match in matches]:
-            return list(uses)
+            return list(uses) if fitting([word], text, uses[0], language) else []
     return finder.locate(word, text, language)

@@ -97,7 +97,7 @@ def write(rows: Iterable[Sequence[Any]], stream: BinaryIO) -> None:
         value = _TO_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", value)
         if len(value) > _MAX_CELL or line > _MAX_ROWS:
             raise WsdError(
-                f"row {line}: a workbook holds {_MAX_ROWS:,} rows and {_MAX_CELL:,} characters a cell; use CSV"
+                f"row {line}: Excel holds {_MAX_ROWS:,} rows and {_MAX_CELL:,} characters a cell; use CSV"
             )
         cell = WriteOnlyCell(sheet, value)
         cell.data_type, cell.number_format = "s", "@"  # text, also once it is edited
