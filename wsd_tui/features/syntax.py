@@ -89,7 +89,7 @@ class Tree:
             markers = [case for case in self._labelled(child, "case") if _is_preposition(self._tokens[case])]
             if markers or label == "op" or (_is_preposition(self._tokens[child]) and self._children[child]):
                 # A preposition and its noun, whichever of them the scheme makes the head.
-                nouns = [i for i in self._labelled(child, "pobj", "nk") if self._tokens[i].pos != "DET"]
+                nouns = self._labelled(child, "pobj", "nk")[-1:]
                 function = "prepositional-object" if label in ("op", "obl:arg") else "prepositional-phrase"
                 yield from ((function, index) for index in (child, *markers, *nouns))
                 # The English labels do not tell a verb's prepositional object from an adjunct.
@@ -98,7 +98,7 @@ class Tree:
                 yield self._function(child), child
 
     def functions(self, targets: Collection[int]) -> Iterator[tuple[str, int]]:
-        """The tokens that have a function towards the target, or in the clause of a target that is no verb."""
+        """The tokens that have a function towards the target, or in the clause of one that is no verb."""
         heads = dict.fromkeys(targets)
         for target in targets:
             path = list(self.upwards(target))

@@ -104,7 +104,8 @@ class _Reading:
             end += 1
         for last in range(end - 1, first, -1):
             for pos in self._phrase_classes(first, last):
-                if word := self._lookup(" ".join(self._forms[first : last + 1]), pos):
+                word = self._lookup(" ".join(self._forms[first : last + 1]), pos)
+                if word and not word.lemma.isalnum():  # a stemmer reads "Robert S" as a plural
                     return last, word
         return None
 
@@ -116,11 +117,12 @@ class _Reading:
         ending = self._folded[last]
         governs = ending in english.PREPOSITIONAL_PARTICLES and self._is_word(last + 1)
         plain = last == first + 1 and (ending == "to" or (governs and self._tokens[last].tag != "RP"))
-        return ["v"] if opening in ("v", "") and not plain else []
+        return [opening] if opening in ("v", "") and not plain else []
 
     def _separated(self, verb: int, taken: set[int]) -> tuple[int, Word] | None:
         """The particle that stands apart from this verb, and the verb that they make."""
-        if self._classes[verb] not in ("v", "") or self._language not in ("en", "de"):
+        pos = self._classes[verb]
+        if pos not in ("v", "") or self._language not in ("en", "de"):
             return None
         in_german = self._language == "de"
         for index in range(verb + 1, min(verb + 2 + (REACH if in_german else OBJECT), len(self._tokens))):
@@ -132,9 +134,9 @@ class _Reading:
             if in_german:
                 lemma = self._forms[index].lower() + self._lemma(verb).lower()
                 attached = self._tokens[index].tag == "PTKVZ" and self._tokens[index].head == verb
-                word = self._lookup(lemma, "v") or (Word(lemma, "v") if attached else None)
+                word = self._lookup(lemma, pos) or (Word(lemma, pos) if attached else None)
             else:
-                word = self._lookup(f"{self._forms[verb]} {particle}", "v")
+                word = self._lookup(f"{self._forms[verb]} {particle}", pos)
             if word and self._belongs(
                 verb, index, Part("clause-end" if in_german else "particle", (particle,))
             ):

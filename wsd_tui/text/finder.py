@@ -15,6 +15,7 @@ from wsd_tui.text.patterns import GAP, Part, Pattern
 from wsd_tui.text.spelling import LETTERS, fold, lemmatise, units
 
 BATCH = 64  # sentences that go to the analyser together
+_SIGNS = frozenset("%$€£§&°")  # written for words
 _Head = tuple[Run, Word, tuple[Part, ...]]
 
 
@@ -53,7 +54,7 @@ class Finder:
     ) -> None:
         self._language = language
         self._analyser = analyser
-        self._added = {word: set(map(_normal, forms)) for word, forms in added.items()}
+        self._added = {word: set(map(_normal, forms)) - {""} for word, forms in added.items()}
         self._removed = {word: set(map(_normal, forms)) for word, forms in removed.items()}
         self._by_tag = {word for word in by_tag if word.pos}
         self._index: dict[str, list[tuple[list[str], Word, tuple[Part, ...]]]] = {}
@@ -193,7 +194,7 @@ def _pieces(lemma: str, language: str) -> frozenset[str]:
 def _skeleton(word: str) -> str:
     """A spelling without what most often differs between periods and countries."""
     letters = "".join(filter(str.isalnum, unicodedata.normalize("NFD", word)))
-    return re.sub(r"(.)\1", r"\1", re.sub("[ckz]", "s", letters).replace("th", "t").replace("y", "i"))
+    return re.sub(r"(.)\1", r"\1", re.sub("[cz]", "k", letters).replace("th", "t").replace("y", "i"))
 
 
 def could_be(word: Word, item: Item, language: str) -> bool:
@@ -209,10 +210,15 @@ def could_be(word: Word, item: Item, language: str) -> bool:
     written = units(item.form)
     if not pieces.isdisjoint(written):
         return True
-    lemma, form = _skeleton(fold(word.lemma)), _skeleton("".join(written))
+    if len(item.spans) > 1 and " " in word.lemma:  # idioms vary freely, and a shift would cut some word
+        return all(text[start:end].isalpha() for start, end in item.spans)
+    joined = "".join(written)
+    lemma, form = _skeleton(fold(word.lemma)), _skeleton(joined)
     return (
-        any(len(piece) > 2 and piece in "".join(written) for piece in pieces)
-        or any(len(piece) > 3 and _skeleton(piece) == form for piece in pieces)
-        or (len(lemma) > 4 and SequenceMatcher(None, lemma, form[:100]).ratio() >= 0.75)
+        joined in _SIGNS
+        or (joined.endswith(".") and 1 < len(form) < 5 and form[0] == lemma[:1])  # "ft."
+        or any(len(piece) > 2 and piece in joined for piece in pieces)
+        or any(len(piece) > 2 and _skeleton(piece) == form for piece in pieces)
+        or (len(lemma) > 5 and SequenceMatcher(None, lemma, form[:100]).ratio() >= 0.72)
         or fold(lemmatise(item.form, language)) == fold(word.lemma)
     )

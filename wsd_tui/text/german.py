@@ -61,7 +61,7 @@ _STRONG_VERBS = """
     waschen wäsch wusch waschen, weben web wob woben +, weichen weich wich wichen +, weisen weis wies wiesen,
     wenden wend wandte wandt +, werben wirb warb worben, werden wird wurde worden, werfen wirf warf worfen,
     wiegen wieg wog wogen +, winden wind wand wunden, wissen weiss wusste wusst, wollen will wollte wollt,
-    ziehen zieh zog zogen, zwingen zwing zwang zwungen
+    sollen soll sollte sollt, ziehen zieh zog zogen, zwingen zwing zwang zwungen
 """
 _STRONG = {infinitive: forms for infinitive, *forms in map(str.split, _STRONG_VERBS.split(","))}
 _ALSO = {
@@ -72,7 +72,7 @@ _ALSO = {
     "sterben": "stürbe stürben",
     "werfen": "würfe würfen",
 }
-_ONLY_LOOK_STRONG = ("bereiten", "begleiten", "bescheren", "verleiden", "umringen")
+_ONLY_LOOK_STRONG = ("bereiten", "begleiten", "bescheren", "verleiden", "beschwingen", "umringen")
 
 _EITHER = "durch|hinter|über|um|unter|voll|wider|wieder"  # separable or not, depending on the sense
 _ROOT = (
@@ -86,7 +86,8 @@ PREFIX = re.compile(
     "|still|teil|wahr"
 )
 _SEPARABLE = re.compile(f"({PREFIX.pattern})({_ROOT})")
-_INSEPARABLE = re.compile(f"(be|emp|ent|er|ge|miss|ver|zer|{_EITHER})({_ROOT})")
+_COMPOUND = re.compile(f"(.*?[aeiouäöü].+?)({'|'.join(verb for verb in _STRONG if len(verb) > 4)})")
+_INSEPARABLE = re.compile(f"(be|emp|ent|er|ge|missver|miss|ver|zer|{_EITHER})({_ROOT})")
 
 _PLURAL_IN_ER = re.compile(
     "(amt|bad|band|bild|blatt|brett|buch|dach|dorf|ei|fach|fass|feld|geist|geld|gemüt|geschlecht|gesicht"
@@ -94,7 +95,8 @@ _PLURAL_IN_ER = re.compile(
     "|leib|licht|lied|loch|mal|mann|maul|mund|nest|rad|rand|rind|schild|schloss|schwert|strauch|tal|tuch|tum"
     "|volk|wald|weib|wort|wurm)(?<!..ei)$"
 )
-_FOREIGN_PLURALS = {
+_LIKE_ADJECTIVE = re.compile("(.{3,}(?:ig|lich|end)|.*(?:(?:ge|be|ver).{3,}(?:t|en)|beamt|deutsch))er?")
+_OTHER_ENDINGS = {
     "um": "en a",
     "us": "en i usse ussen",
     "is": "en isse issen isses",
@@ -107,6 +109,9 @@ _FOREIGN_PLURALS = {
     "al": "alien",
     "ip": "ipien",
     "bau": "bauten",
+    "bar": "barn",
+    "herz": "herzens",
+    "herr": "herrn",
 }
 _DEGREES = {
     "gut": "besser best",
@@ -161,19 +166,21 @@ def _declined(*stems: str) -> set[str]:
 
 
 def _noun(word: str) -> set[str]:
+    if match := _LIKE_ADJECTIVE.fullmatch(word):
+        return _declined(match[1]) - {match[1]} | {word + "n", word + "s"}
     if word.endswith("e"):
         return {word, word + "n", word + "s", word + "ns"}
-    if word.endswith(("ung", "heit", "keit", "schaft", "ion", "tät")):
+    if re.search("..((?<!spr)(?<!schw)ung|heit|keit|schaft|ion|tät)$", word):
         return {word, word + "en"}
     forms = {word, word + "s"}
     for stem in (word, _umlauted(word)):
-        if re.search("[aeiouäöü].*[^aeiou]e[lnr]$", word):  # Mantel, Mäntel, Mänteln
+        if re.search("[aeiouäöü].*(?<![^e]i)e[lnr]$", word):  # Mantel, Mäntel, Mänteln
             forms |= {stem, stem.removesuffix("n") + "n", word + "en"}
         else:
             forms |= {stem + "e", stem + "en", word + "es"}
     if _PLURAL_IN_ER.search(word):
         forms |= {_umlauted(word) + "er", _umlauted(word) + "ern"}
-    for ending, plurals in _FOREIGN_PLURALS.items():
+    for ending, plurals in _OTHER_ENDINGS.items():
         if word.endswith(ending) and len(word) > 2:
             forms.update(word.removesuffix(ending) + plural for plural in plurals.split())
     return forms
@@ -223,15 +230,23 @@ def _conjugated(verb: str) -> tuple[set[str], set[str]]:
 
 
 def _verb(verb: str) -> list[Pattern]:
-    separable = _SEPARABLE.fullmatch(verb)
-    prefix, base = separable.groups() if separable else ("", verb)
+    if separable := _SEPARABLE.fullmatch(verb):
+        return _prefixed(*separable.groups())
+    # Any word can be the prefix of a strong verb, as in "radfahren", or only look like one.
+    compound, inseparable = _COMPOUND.fullmatch(verb), _INSEPARABLE.fullmatch(verb)
+    if not compound or verb in _STRONG or (inseparable and inseparable[2] in _STRONG):
+        return _prefixed("", verb)
+    return _prefixed("", verb) + _prefixed(*compound.groups())
+
+
+def _prefixed(prefix: str, base: str) -> list[Pattern]:
     finite, participles = _conjugated(base)
     joined = {prefix + form for form in finite | _declined(base + "d", *participles)}
     if not prefix:
         return [Pattern(joined)]
     joined |= {f"{prefix}zu{base}", *_declined(f"{prefix}zu{base}d")}
     if re.fullmatch(_EITHER, prefix):
-        joined |= _declined(*_conjugated(verb)[1])
+        joined |= _declined(*_conjugated(prefix + base)[1])
     imperative = re.sub("e?n$", "", base)
     return [Pattern(joined), Pattern(finite | {imperative}, (Part("clause-end", (prefix,)),))]
 
@@ -261,14 +276,14 @@ def patterns(lemma: str, pos: str, capitals: list[bool]) -> list[Pattern]:
         for index, word in enumerate(words)
         if (pos == "v" or (not pos and not capitals[index]))
         and re.search("(e[lr]?n|tun|sein)$", word)
-        and (word == "sein" or word not in FUNCTION_WORDS)
+        and (word not in FUNCTION_WORDS or index == len(others))
     ]
     if others and verbs and (pos == "v" or not any(capitals[verbs[-1] :])):
         return _idiom(words, verbs[-1])
     if not last[-1].isalpha():
         return [Pattern({lemma})]
     forms = {last}
-    if pos == "n" or (not pos and (capitals[-1] or not verbs)):
+    if pos in ("n", ""):
         forms |= _noun(last)
     if pos in ("a", "r") or (not pos and not capitals[-1]):
         forms |= _adjective(last)

@@ -19,8 +19,11 @@ _PARTICLE_LABELS = ("prt", "compound:prt", "svp")
 
 
 @lru_cache(maxsize=4096)
-def _by_first_unit(forms: tuple[str, ...]) -> dict[str, list[str]]:
-    return {cut[0]: cut for cut in map(units, forms) if cut}
+def _by_first_unit(forms: tuple[str, ...]) -> dict[str, list[list[str]]]:
+    index: dict[str, list[list[str]]] = {}
+    for form in filter(None, map(units, forms)):
+        index.setdefault(form[0], []).append(form)
+    return index
 
 
 class Sentence:
@@ -70,8 +73,9 @@ class Sentence:
             starts = self._walk(previous[1], 1, REACH)
         forms = _by_first_unit(part.forms)
         for start in starts:
-            if (form := forms.get(self.words[start])) and self.words[start : start + len(form)] == form:
-                yield start, start + len(form)
+            for form in forms.get(self.words[start], ()):
+                if self.words[start : start + len(form)] == form:
+                    yield start, start + len(form)
 
     def _walk(self, start: int, step: int, limit: int) -> list[int]:
         """The units from `start` on, as far as the sentence goes."""
