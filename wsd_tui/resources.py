@@ -1,7 +1,9 @@
 """Finding, fetching and installing WordNet, SemCor and NLTK's tagger."""
 
 import io
+import json
 import os
+import pickle
 import queue
 import re
 import sys
@@ -114,7 +116,8 @@ def _nltk_folders() -> list[Path]:
 
 def _walk(folder: _Entry, depth: int) -> Iterator[_Entry]:
     with suppress(PermissionError):
-        for entry in sorted(folder.iterdir(), key=lambda entry: entry.name):
+        entries: list[_Entry] = [*folder.iterdir()]
+        for entry in sorted(entries, key=lambda entry: entry.name):
             yield entry
             if depth > 1 and entry.is_dir():
                 yield from _walk(entry, depth - 1)
@@ -199,10 +202,29 @@ def _install(name: str, files: dict[str, bytes]) -> None:
             archive.writestr(f"{package.id}/{file}", content)
 
 
+class _PlainData(pickle.Unpickler):
+    """Builds containers, strings and numbers only, so a file cannot run code."""
+
+    def find_class(self, module: str, name: str) -> type:
+        if (module, name) in (("__builtin__", "set"), ("builtins", "set")):
+            return set
+        raise pickle.UnpicklingError(f"it refers to {name!r}")
+
+
+def _converted_tagger(entry: _Entry) -> dict[str, bytes]:
+    """Today's JSON files from the older pickle of the same tagger, which is all that conda has."""
+    try:
+        weights, tagdict, classes = _PlainData(io.BytesIO(_contents([entry])[entry.name])).load()
+        parts = {"weights": weights, "tagdict": tagdict, "classes": sorted(classes)}
+        return {f"{_PACKAGES['tagger'].id}.{part}.json": json.dumps(parts[part]).encode() for part in parts}
+    except (pickle.UnpicklingError, ValueError, TypeError) as error:
+        raise WsdError(f"{entry}: not NLTK's tagger ({error}); remove it or get another copy") from None
+
+
 def install_from(path: Path, progress: Progress = quiet) -> list[str]:
     """Copy the resources in a folder or zip file into the data folder, and return their names."""
     found: dict[str, dict[str, bytes]] = {}
-    progress(f"Searching {path}", 0, None)
+    progress("Looking for resources", 0, None)
     with _reading(path):
         entries = list(_walk(_opened(path), SEARCH_DEPTH))
         for name, package in _PACKAGES.items():
@@ -211,6 +233,9 @@ def install_from(path: Path, progress: Progress = quiet) -> list[str]:
             places = [entry for entry in named if entry.is_dir() or entry.name.endswith(".zip")]
             if members := next(filter(None, (_members(name, place) for place in [*places, path])), None):
                 found[name] = _contents(members)
+        old = [entry for entry in entries if entry.name == "averaged_perceptron_tagger.pickle"]
+        if old and "tagger" not in found:
+            found["tagger"] = _converted_tagger(old[0])
     if not found:
         raise WsdError(
             f"{path}: holds no whole WordNet 3.0, SemCor or tagger; give an nltk_data folder or zip"
@@ -273,16 +298,23 @@ def tagger_folder() -> Path:
     """A plain folder with the three JSON files of the perceptron tagger."""
     place = obtain("tagger")
     folder = cache_folder() / f"tagger-{stamp(place)}"
-    # Always a copy: NLTK refuses files that are linked or group-writable, as conda's are.
     if not (folder.is_dir() and _members("tagger", folder)):
         files = read("tagger", place)
         with writing("WSD_TUI_CACHE"):
-            folder.mkdir(0o700, parents=True, exist_ok=True)
             for name, content in files.items():
                 with replacing(folder / name) as stream:
                     stream.write(content)
-                (folder / name).chmod(0o600)
     return folder
+
+
+def _install_command(extra: str) -> str:
+    return f"`pip install 'wsd-tui[{extra}]'`"
+
+
+def require(extra: str) -> None:
+    """Refuse unless an optional extra is installed."""
+    if not find_spec(_EXTRAS[extra]):
+        raise WsdError(f"this needs the {_EXTRAS[extra]} package; run {_install_command(extra)}")
 
 
 def inventory() -> list[Finding]:
@@ -295,5 +327,5 @@ def inventory() -> list[Finding]:
     for extra, module in _EXTRAS.items():
         spec = find_spec(module)
         where = str(Path(spec.origin).parent) if spec and spec.origin else ""
-        findings.append(Finding(extra, where, "" if where else f"optional: `pip install 'wsd-tui[{extra}]'`"))
+        findings.append(Finding(extra, where, "" if where else f"optional: {_install_command(extra)}"))
     return findings

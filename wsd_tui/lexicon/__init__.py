@@ -31,9 +31,14 @@ def open_lexicon(spec: str, language: str, progress: Progress = quiet) -> Lexico
 
 
 def _open(spec: str, language: str, progress: Progress) -> Lexicon:
-    from wsd_tui.lexicon import princeton
+    from wsd_tui.lexicon import germanet, lmf, princeton
     from wsd_tui.lexicon.network import Network
 
     if spec == "wordnet":
         return Network(princeton.index(progress), "en")
+    kind, _, name = spec.partition(":")
+    if kind == "wn" and name:
+        return Network(lmf.index(name, language, progress), language)
+    if kind == "germanet" and name:
+        return Network(germanet.index(name, progress), "de")
     raise WsdError(f"'{spec}' names no lexicon; use wordnet, wn:ID, wn:FILE or germanet:FOLDER")

@@ -16,7 +16,7 @@ from wsd_tui.files import replacing, safe_name
 T = TypeVar("T")
 Rows = Iterable[tuple[str, object]]
 
-VERSION = 1  # raise it when any builder's rows change
+VERSION = 3  # raise it when any builder's rows change
 _STAMP = "\0stamp"
 
 
@@ -30,7 +30,7 @@ class Index:
     def __init__(self, source: str, stamp: str, build: Callable[[], Rows]) -> None:
         self._source = source
         self._path = resources.cache_folder() / "indexes" / f"{safe_name(f'{VERSION} {source}')}.sqlite"
-        self.stamp = stamp
+        self._stamp = stamp
         self._build = build
         self._lock = threading.Lock()
         try:
@@ -71,7 +71,7 @@ class Index:
             raise WsdError(
                 f"{self._source}: damaged or in another format ({error!r}); get another copy"
             ) from None
-        rows[_bytes(_STAMP)] = msgpack.encode(self.stamp)
+        rows[_bytes(_STAMP)] = msgpack.encode(self._stamp)
         with closing(sqlite3.connect(":memory:")) as database:
             database.execute("CREATE TABLE map (key BLOB PRIMARY KEY, value BLOB, crc INTEGER) WITHOUT ROWID")
             checked = ((key, rows[key], zlib.crc32(rows[key])) for key in sorted(rows))

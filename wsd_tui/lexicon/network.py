@@ -39,6 +39,8 @@ class Entry(Struct, array_like=True, gc=False):
     antonyms: list[str]
     rank: int = 0
     count: int = 0  # its uses in a tagged corpus
+    gloss: str = ""  # for a synset that has none
+    examples: list[str] = []
 
 
 _SYNSET = msgpack.Decoder(Synset)
@@ -53,7 +55,7 @@ def _folded(text: str) -> str:
 def rows(synsets: dict[str, Synset], entries: Iterable[Entry], forms: Iterable[tuple[str, Word]]) -> Rows:
     """The content of a Network's index. `forms` pairs irregular forms with their lemmas."""
     lists: dict[str, list[Entry | Word]] = defaultdict(list)
-    for entry in entries:
+    for entry in sorted(entries, key=lambda entry: "nvar".index(entry.pos)):
         lists[f"w{_folded(entry.lemma)}"].append(entry)
     for form, word in forms:
         lists[f"f{_folded(form)}"].append(word)
@@ -71,7 +73,7 @@ class Network:
         self._base = lru_cache(200_000)(self._find_base)
 
     def _read_synset(self, id: str) -> Synset:
-        # An extension of another wordnet links to synsets that it does not hold.
+        # A wordnet may link to synsets that it does not hold.
         return self._index.get(f"s{id}", _SYNSET) or Synset([], "", [], {})
 
     def _entries(self, lemma: str, pos: str) -> list[Entry]:
@@ -88,8 +90,8 @@ class Network:
                     word.lemma,
                     word.pos,
                     entry.name,
-                    synset.gloss,
-                    tuple(synset.examples),
+                    synset.gloss or entry.gloss,
+                    (*entry.examples, *synset.examples),
                     tuple(lemma for lemma in synset.lemmas if lemma.lower() != entry.lemma.lower()),
                     tuple(dict.fromkeys(above)),
                     rank=entry.rank,

@@ -13,7 +13,7 @@ _FILES = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
 _POS = dict(zip("12345", "nvara", strict=True))
 _POINTERS = {"@": "hypernym", "~": "hyponym", "%": "meronym", "#": "holonym", "!": "antonym"}
 _MARKER = re.compile(r"\((a|p|ip)\)")
-_FIRST_EXAMPLE = re.compile(r'[;:,]\s*(?:e\.g\.,? )?"(?![^(]*\)[^"]*(?:;|$))|;\s*"')
+_FIRST_EXAMPLE = re.compile(r'[;:,]\s*"')
 
 
 def unmarked(text: str) -> str:
@@ -62,7 +62,7 @@ def _rows(place: Path, progress: Progress) -> Rows:
         lemma, pos = key_word(key)
         opposed = antonyms.get((pos + offset, lemma), [])
         entries.append(Entry(lemma, pos, key, pos + offset, opposed, int(rank), int(count)))
-    entries.sort(key=lambda entry: ("nvar".index(entry.pos), entry.rank))
+    entries.sort(key=lambda entry: entry.rank)
     progress(what, 5, 6)
     yield from rows(synsets, entries, _exceptions(files))
     progress(what, 6, 6)

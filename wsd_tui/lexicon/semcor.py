@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec import msgpack
 
@@ -11,6 +12,9 @@ from wsd_tui import resources
 from wsd_tui.domain import Item, Progress, Record, Span, Word, clean_lemma, quiet
 from wsd_tui.lexicon.index import Index, Rows
 from wsd_tui.lexicon.princeton import key_word, unmarked
+
+if TYPE_CHECKING:
+    from lxml.etree import _Element
 
 _Use = tuple[str, int, tuple[Span, ...], tuple[str, ...]]  # file, sentence, spans, sense keys
 _USES = msgpack.Decoder(list[_Use])
@@ -30,7 +34,7 @@ class SemCor:
         return self._index.get("all", _WORDS) or []
 
     def examples(self, word: Word) -> list[Record]:
-        """The labelled uses of a word, in the order of the corpus. Each item bears the word as it was asked."""
+        """The labelled uses of a word, in the order of the corpus. Items bear the word as it was asked."""
         lemma = clean_lemma(word.lemma).lower()
         uses = [use for pos in word.pos or "nvar" for use in self._index.get(f"w{pos}{lemma}", _USES) or ()]
         sentences = cache(lambda file: ["", *(self._index.get(f"d{file}", _SENTENCES) or ()), ""])
@@ -56,7 +60,7 @@ def _rows(place: Path, wordnet: Path, progress: Progress) -> Rows:
         for number, sentence in enumerate(etree.fromstring(content, parser).iter("s")):
             forms = [(token.text or "").replace("_", " ").strip() for token in sentence]
             texts.append(" ".join(forms))
-            for spans, keys in _targets(forms, [dict(token.items()) for token in sentence], valid):
+            for spans, keys in _targets(forms, list(sentence), valid):
                 uses[key_word(keys[0])].append((file, number, spans, keys))
         yield f"d{file}", texts
         progress(what, done, len(files))
@@ -65,15 +69,19 @@ def _rows(place: Path, wordnet: Path, progress: Progress) -> Rows:
 
 
 def _targets(
-    forms: list[str], tokens: list[dict[str, str]], valid: set[str]
+    forms: list[str], tokens: list["_Element"], valid: set[str]
 ) -> Iterator[tuple[tuple[Span, ...], tuple[str, ...]]]:
+    """The spans and keys of each labelled token. A token may have several keys, or ones that 3.0 lacks."""
+    spans: dict[int, list[Span]] = defaultdict(list)
     start = 0
-    for form, token in zip(forms, tokens, strict=True):
-        # A name is tagged as the word "person", "group" or "location", which it is no use of.
-        if form and "lexsn" in token and not ("pn" in token and "rdf" in token):
-            keys = (
-                unmarked(f"{token.get('lemma', '').lower()}%{sense}") for sense in token["lexsn"].split(";")
-            )
-            if known := tuple(dict.fromkeys(key for key in keys if key in valid)):
-                yield ((start, start + len(form)),), known
+    for at, (form, token) in enumerate(zip(forms, tokens, strict=True)):
+        # In "trim it down", `dc` leads from "down" back to "trim".
+        spans[at + int(token.get("dc", 0))].append((start, start + len(form)))
         start += len(form) + 1
+    for at, token in enumerate(tokens):
+        # A name is tagged as the word "person", "group" or "location", which it is no use of.
+        if forms[at] and spans[at] and token.get("rdf") not in ("person", "group", "location"):
+            lemma = token.get("lemma", "").lower()
+            keys = (unmarked(f"{lemma}%{sense}") for sense in token.get("lexsn", "").split(";"))
+            if known := tuple(dict.fromkeys(key for key in keys if key in valid)):
+                yield tuple(spans[at]), known
