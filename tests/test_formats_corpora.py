@@ -15,9 +15,9 @@ EXAMPLES = {
     "items.csv": 'id,Sentence,Headword,POS,start,end,sense\n1,"Well, the bank shut.",bank,noun,10,14,01\n'
     "2,Two [[banks]] merged.,bank,NN,,,1.10\n3,A steep bank.,bank,,,,\n",
     "kwic.tsv": "Left\tKWIC\tRight\tlemma\nTwo\tbanks\tmerged.\tbank\nA steep\tbank\t.\tbank\n",
-    "senses.csv": "lemma,pos,sense,gloss,examples\nbank,n,1,a lender,The bank shut.|Ask a bank.\nbank,n,2,a slope,\n",
-    "items.jsonl": '{"id": "n7", "text": "She gave the plan up.", "spans": [[4, 8], [18, 20]], "lemma": "give up", '
-    '"pos": "v", "sense": ["quit", "yield"], "year": {"of": [1999]}}\n'
+    "senses.csv": "lemma,pos,sense,gloss,examples\nbank,n,1,a lender,Ask a bank.|A bank.\nbank,n,2,a slope,\n",
+    "items.jsonl": '{"id": "n7", "text": "She gave the plan up.", "spans": [[4, 8], [18, 20]], '
+    '"lemma": "give up", "pos": "v", "sense": ["quit", "yield"], "year": {"of": [1999]}}\n'
     '{"text": "A bank", "spans": [[2, 6]], "lemma": "bank", "outcome": "none", "note": "odd", "flag": true, '
     '"tokens": [{"start": 0, "end": 1, "head": 1, "dep": "det"}, {"start": 2, "end": 6, "tag": "NN"}]}\n'
     '{"sentence": "Both banks shut.", "word": "bank"}\n',

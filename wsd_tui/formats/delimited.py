@@ -67,7 +67,7 @@ def _tabular(header: table.Header, top: list[tuple[int, list[str]]], spaced: boo
     widths = [len(cells) for line, cells in top if line > header.line and cells]
     regular = 2 * widths.count(len(header.names)) > len(widths)
     if len(header.found) > 1:
-        return regular or len(header.found) == len(header.names)
+        return regular or len(header.found) >= min(3, len(header.names))
     return regular and header.line == 1 and len(header.names) > 1 and len(set(widths)) == 1
 
 

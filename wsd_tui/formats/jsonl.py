@@ -30,7 +30,8 @@ def decoded(text: str, name: str, line: int) -> list[Any]:
     except ValueError as error:
         problem, _, byte = str(error).removeprefix("JSON is malformed: ").partition(" (byte ")
         line += text.rstrip().encode()[: int(byte[:-1]) if byte else None].count(b"\n")
-        raise WsdError(f"{name}:{line}: not valid JSON ({problem}); correct it") from None
+        remedy = "write null for NaN" if re.search(r"[:,\[] ?NaN\b", text) else "correct it"
+        raise WsdError(f"{name}:{line}: not valid JSON ({problem}); {remedy}") from None
 
 
 def values(source: Source) -> Iterator[tuple[str, Any]]:
@@ -60,9 +61,10 @@ def _unwrapped(found: list[Any], reading: Reading) -> Iterator[Any]:
             yield from ({"text": entry} if isinstance(entry, str) else entry for entry in value)
         elif (
             isinstance(value, dict)
-            and not ("text" in value or "sense" in value)
-            and not fields.holds_items(fields.match(list(value), reading.columns))
+            and "text" not in value
+            and not fields.match(list(value), reading.columns).keys() & {"id", "text", "lemma", "keyword"}
             and (tables := [table for table in map(_entries, value.values()) if table is not None])
+            and (any(tables) or len(tables) == len(value))
         ):
             for table in tables:
                 yield from table

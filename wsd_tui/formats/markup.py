@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 from wsd_tui.domain import WsdError
@@ -22,9 +23,11 @@ def elements(source: Source, tag: str) -> Iterator[Any]:
         remove_pis=True,
     )
     try:
-        for number, line in enumerate(source.lines(), 1):
-            # The text is decoded already, whatever its declaration says.
-            parser.feed(re.sub(r"^\s*+<\?xml\s[^>]*+>", "", line).encode() if number < 5 else line.encode())
+        for number, line in enumerate(chain(source.lines(), [None]), 1):
+            if line is None:
+                parser.close()
+            else:  # The text is decoded already, whatever its declaration says.
+                parser.feed((re.sub(r"^\s*+<\?xml\s[^>]*+>", "", line) if number < 5 else line).encode())
             for _, element in parser.read_events():
                 if (entity := next(element.iter(etree.Entity), None)) is not None:
                     place = f"{source.name}:{element.sourceline}"
@@ -33,7 +36,6 @@ def elements(source: Source, tag: str) -> Iterator[Any]:
                     )
                 yield element
                 element.clear()
-        parser.close()
     except etree.XMLSyntaxError as error:
-        problem = " ".join(str(error.msg).rpartition(", line ")[0].split())
+        problem = repr(str(error.msg).rsplit(", line ", 1)[0].strip()[:120])[1:-1]
         raise WsdError(f"{source.name}:{error.lineno}: not well-formed XML ({problem}); correct it") from None

@@ -52,7 +52,7 @@ def _closed(line: str) -> bool:
 
 def _full(line: str, following: str, margin: int) -> bool:
     """Whether the next word would hardly have fitted on the line."""
-    return len(line) + 1 + len(following.partition(" ")[0]) > 0.8 * margin
+    return len(line) + 1 + len(following.split(maxsplit=1)[0]) > 0.8 * margin
 
 
 def _layout(head: str) -> tuple[bool, int]:

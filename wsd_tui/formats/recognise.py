@@ -26,6 +26,7 @@ from wsd_tui.settings import FILE_NAME
 
 _PROJECT_FILES = (FILE_NAME, "journal", "items", "cache")
 _COMPANIONS = (*keys.SUFFIXES, ".dtd")
+_REPEATED = "keep one, or if the rows are items, name their text with --columns text=HEADER"
 Placed = Iterator[tuple[str, Entry]]
 
 
@@ -70,7 +71,7 @@ def _read(path: str | Path, reading: Reading, senses: bool) -> Placed:
                     if isinstance(entry, Sense) and place:
                         name = f"sense {shown(entry.name)} of {shown(str(entry.word))}"
                         if earlier := first.get((entry.word, entry.name)):
-                            reading.bad(f"{place}: {name} is already at {earlier}; rename or delete one")
+                            reading.bad(f"{place}: {name} is already at {earlier}; {_REPEATED}")
                             continue
                         first[entry.word, entry.name] = place
                         counts[entry.word] += 1

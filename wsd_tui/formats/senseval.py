@@ -63,7 +63,7 @@ def _scan(source: Source) -> Iterator[tuple[int, str, str]]:
             continue
         first, *commented = "".join(held).split("<!--")
         text = first + "".join(part.partition("-->")[2] for part in commented)
-        parts = _TAG.split(re.sub(r"<!\[CDATA\[([^\]]*+)\]\]>", lambda match: html.escape(match[1]), text))
+        parts = _TAG.split(re.sub(r"<!\[CDATA\[|\]\]>", "", text))
         for index in range(0, len(parts), 3):
             if parts[index]:
                 yield number, "", parts[index]

@@ -62,7 +62,7 @@ class Source:
 
     def not_text(self) -> Unreadable:
         return Unreadable(
-            f"{self.name}: binary, or text in an unknown or mixed encoding; {_RESAVE} text or xlsx"
+            f"{self.name}: binary (as with NUL bytes), or in an unknown or mixed encoding; {_RESAVE}"
         )
 
     @cached_property

@@ -41,7 +41,8 @@ def find_header(rows: Rows, reading: Reading) -> Header | None:
     for line, cells in rows:
         names = [str(cell).strip() for cell in cells]
         found = fields.match(names, reading.columns)
-        if fields.holds_items(found) or ("sense" in found and ("lemma" in found or "gloss" in found)):
+        defines = "gloss" in found or ("lemma" in found and not found.keys() & {"spans", "start"})
+        if fields.holds_items(found) or ("sense" in found and defines):
             headers.append(Header(line, names, found))
     return max(headers, key=lambda header: len(header.found), default=None)
 
