@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self, get_args, get_origin, get_type_hints
+from zlib import crc32
 
 import msgspec
 import numpy as np
@@ -64,6 +65,12 @@ def make_feature(spec: str) -> Any:
         raise WsdError(f"feature '{spec}': {problem}; correct that parameter") from None
 
 
+def hashed(spec: str, names: Iterable[str]) -> list[int]:
+    """The column of each of a plugin's features."""
+    seed = crc32(spec.encode())
+    return [crc32(name.encode("utf-8", "replace"), seed) % COLUMNS for name in names]
+
+
 def _parameter_types(plugin: type) -> dict[str, Any]:
     hints = get_type_hints(plugin)
     names = (
@@ -74,6 +81,11 @@ def _parameter_types(plugin: type) -> dict[str, Any]:
 
 def _is_list(hint: Any) -> bool:
     return any(get_origin(option) in (tuple, list, frozenset, set) for option in (hint, *get_args(hint)))
+
+
+def unit(vectors: Array) -> Array:
+    """The vectors along the last axis at length one; zero stays zero."""
+    return np.asarray(vectors / (np.sqrt(np.square(vectors).sum(axis=-1, keepdims=True)) + 1e-12))
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,14 +105,16 @@ class Rows:
         return type(self)(None if self.dense is None else self.dense[chosen], self.sparse[chosen])
 
     @classmethod
-    def of(cls, dense: Array | None, columns: Sequence[Array]) -> Self:
-        """Rows from each item's distinct columns, in ascending order."""
+    def of(cls, dense: Array | None, columns: Sequence[Sequence[int] | Array]) -> Self:
+        """Rows from each item's columns."""
         from scipy.sparse import csr_array
 
-        indices = np.concatenate([np.zeros(0, np.int32), *columns])
+        indices = np.concatenate([np.zeros(0), *columns], dtype=np.int32, casting="unsafe")
         ends = np.cumsum([0, *map(len, columns)], dtype=np.int32)
-        ones = np.ones(len(indices), np.float32)
-        return cls(dense, csr_array((ones, indices, ends), shape=(len(columns), COLUMNS)))
+        sparse = csr_array((np.ones(len(indices), np.float32), indices, ends), shape=(len(columns), COLUMNS))
+        sparse.sum_duplicates()
+        sparse.data[:] = 1
+        return cls(dense, sparse)
 
     @classmethod
     def stack(cls, parts: Sequence[Self]) -> Self:

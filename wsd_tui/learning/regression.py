@@ -1,0 +1,156 @@
+"""Kernel ridge regression that takes one more row cheaply, and knows each row's left-out prediction."""
+
+import itertools
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from wsd_tui.features.base import Array, Rows
+from wsd_tui.learning.geometry import GRID, Linear, Points, Space, narrowed, vectors
+
+RIDGE = 0.3
+BIAS = 0.3  # the kernel's constant, through which a label tells how common its sense is
+MOST_EXACT = 1500
+_MOST_COLUMNS = 768
+
+_serials = itertools.count()
+
+
+def _agreement(first: Array, second: Array) -> int:
+    """How many leading rows two arrays share."""
+    size = min(len(first), len(second))
+    differs = first[:size] != second[:size]
+    return int(np.argmax(differs.reshape(size, -1).any(axis=1))) if differs.any() else size
+
+
+def _common_rows(first: Rows, second: Rows) -> int:
+    if not (len(first) and len(second)):
+        return 0
+    ends = first.sparse.indptr
+    columns = _agreement(first.sparse.indices, second.sparse.indices)
+    sparse = min(_agreement(ends, second.sparse.indptr), int(np.searchsorted(ends, columns, "right"))) - 1
+    return min(sparse, _agreement(vectors(first), vectors(second)))
+
+
+@dataclass(frozen=True, eq=False)
+class Basis:
+    """The training rows, with all that follows from them whatever their labels."""
+
+    rows: Rows
+    points: Points
+    prior: Array
+    whitener: Array  # the inverse of the Cholesky factor of the kernel plus the ridge
+    serials: Array  # equal in two bases for as long as one was grown from the other
+
+    @classmethod
+    def empty(cls, space: Space, senses: int) -> Self:
+        rows = Rows.of(None, [])
+        return cls(rows, space.embed(rows), np.zeros((0, senses)), np.zeros((0, 0)), np.zeros(0, int))
+
+    def __len__(self) -> int:
+        return len(self.serials)
+
+    def begins_with(self, other: "Basis") -> bool:
+        return _agreement(self.serials, other.serials) == len(other)
+
+    def moved_to(self, rows: Rows, space: Space, prior: Callable[[Rows], Array]) -> "Basis":
+        """The basis of `rows`. Nothing is computed again for the leading rows that it shares with this one."""
+        kept = _common_rows(self.rows, rows)
+        old = self.whitener[:kept, :kept]
+        if kept == len(rows):
+            points = Points(self.points.dense[:kept], rows.sparse, space.sparse_weight)
+            return Basis(rows, points, self.prior[:kept], old, self.serials[:kept])
+        added = rows[kept:]
+        new = space.embed(added)
+        dense = np.concatenate([self.points.dense[:kept], new.dense]) if kept else new.dense
+        points = Points(dense, rows.sparse, space.sparse_weight)
+        kernel = new.kernel(points) + BIAS
+        cross = old @ kernel[:kept]
+        corner = np.linalg.inv(np.linalg.cholesky(kernel[kept:] + RIDGE * np.eye(len(new)) - cross.T @ cross))
+        whitener = np.zeros((len(rows), len(rows)))
+        whitener[:kept, :kept], whitener[kept:, kept:] = old, corner
+        whitener[kept:, :kept] = -corner @ (cross.T @ old)
+        serials = np.append(self.serials[:kept], np.full(len(new), next(_serials)))
+        return Basis(rows, points, np.concatenate([self.prior[:kept], prior(added)]), whitener, serials)
+
+    def solve(self, targets: Array) -> Array:
+        """The weight of each row's kernel function, for each column of targets."""
+        return np.asarray(self.whitener.T @ (self.whitener @ targets))
+
+    def left_out(self, targets: Array) -> Array:
+        return np.asarray(targets - self.solve(targets) / np.square(self.whitener).sum(axis=0)[:, None])
+
+    def linear(self, dual: Array) -> Linear:
+        """The same function as weights of features."""
+        columns, postings = self.points.postings
+        dense = self.points.dense.T @ dual / GRID**2
+        sparse = postings @ (dual * self.points.scales[:, None])
+        return Linear(dense.astype(np.float32), columns, sparse.astype(np.float32), BIAS * dual.sum(axis=0))
+
+
+class Pool:
+    """Rows that are ranked after each label, and their kernel with the training rows so far."""
+
+    def __init__(self, rows: Rows, points: Points, prior: Array) -> None:
+        self.rows, self.points, self.prior = rows, points, prior
+        self._lock = threading.Lock()
+        self._serials = np.zeros(0, int)
+        self._kernel = np.zeros((0, len(rows)), np.float32)
+
+    def kernel(self, basis: Basis) -> Array:
+        with self._lock:
+            kept, size = _agreement(self._serials, basis.serials), len(basis)
+            if kept < size:
+                # Rows that were handed out are never written over, since another thread may be reading them.
+                if kept < len(self._serials) or size > len(self._kernel):
+                    grown = np.empty((size + size // 4 + 16, len(self.rows)), np.float32)
+                    grown[:kept] = self._kernel[:kept]
+                    self._kernel = grown
+                self._kernel[kept:size] = self.points.kernel(basis.points[kept:]) + BIAS
+                self._serials = basis.serials
+            return self._kernel[:size]
+
+    def covariance(self, basis: Basis, places: Array) -> Array:
+        """The posterior covariance of some rows, the regression being read as a Gaussian process."""
+        points, explained = self.points[places], basis.whitener @ self.kernel(basis)[:, places]
+        return np.asarray(points.kernel(points) + BIAS - explained.T @ explained)
+
+
+def bounded(points: Points, targets: Array) -> tuple[Linear, Callable[[], Array]]:
+    """The regression in time linear in the rows, on the vectors and only the commonest sparse columns.
+
+    Gives the function, and a way to get the left-out predictions.
+    """
+    columns, counts = np.unique(points.sparse.indices, return_counts=True)
+    width = points.dense.shape[1]
+    columns = np.sort(
+        columns[np.argsort(-counts, kind="stable")[: max(2 * _MOST_COLUMNS - width, _MOST_COLUMNS)]]
+    )
+    sparse = narrowed(points.sparse, columns)
+    blocks = [slice(start, start + 2000) for start in range(0, len(points), 2000)]
+
+    def features(block: slice) -> Array:
+        scaled = sparse[block].toarray() * points.scales[block, None]
+        return np.hstack([points.dense[block] / GRID, scaled, np.full((len(scaled), 1), BIAS**0.5)])
+
+    gram = RIDGE * np.eye(width + len(columns) + 1)
+    moments = np.zeros((len(gram), targets.shape[1]))
+    for block in blocks:
+        part = features(block)
+        gram += part.T @ part
+        moments += part.T @ targets[block]
+    weights = np.linalg.solve(gram, moments)
+
+    def left_out() -> Array:
+        inverse, predictions = np.linalg.inv(gram), np.empty_like(targets)
+        for block in blocks:
+            part = features(block)
+            leverage = (part @ inverse * part).sum(axis=1, keepdims=True)
+            predictions[block] = (part @ weights - leverage * targets[block]) / (1 - leverage)
+        return predictions
+
+    small = weights.astype(np.float32)
+    return Linear(small[:width] / GRID, columns, small[width:-1], BIAS**0.5 * weights[-1]), left_out
