@@ -15,7 +15,7 @@ Reason = Literal["model", "audit", "overlap", "search", "bulk", "import", "check
 
 Label = tuple[str, ...]
 """The classes that are right for an item: one or more sense ids, or one of NULL_CLASSES."""
-NULL_CLASSES = ("none", "not-word")
+NULL_CLASSES: tuple[Outcome, ...] = ("none", "not-word")
 """Outcomes that are learnt like senses. No sense id can equal one, since sense ids hold a colon."""
 
 MAX_SENSES = 1000
@@ -73,6 +73,10 @@ class Word(NamedTuple):
         lemma, _, suffix = text.strip().rpartition(".")
         pos = part_of_speech(suffix) if lemma else None
         return cls(clean_lemma(lemma), pos) if pos else cls(clean_lemma(text))
+
+    def siblings(self) -> list["Word"]:
+        """The lemma under every part of speech."""
+        return [Word(self.lemma, pos) for pos in ("", *_POS_NAMES)]
 
     def __str__(self) -> str:
         return f"{self.lemma}.{self.pos}" if self.pos else self.lemma

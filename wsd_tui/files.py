@@ -1,4 +1,4 @@
-"""Writing files so that a crash leaves the old state or the new one, never half of either."""
+"""Files and folders: listing them, and writing so that a crash leaves the old state or the new one."""
 
 import os
 import re
@@ -9,7 +9,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from wsd_tui.domain import digest
+from wsd_tui.domain import WsdError, digest
+
+FILE_NAME = "wsd.toml"
+GROUPS = "groups.json"  # a coarse inventory: like WordNet, it is copied into the journal a word at a time
+PROJECT_PARTS = ("journal", "items", "cache", GROUPS)
 
 
 def safe_name(text: str) -> str:
@@ -24,7 +28,7 @@ def make_folder(path: Path) -> None:
     make_folder(path.parent)
     with suppress(FileExistsError):
         path.mkdir()
-        if any((folder / "wsd.toml").exists() for folder in path.parents):
+        if any((folder / FILE_NAME).exists() for folder in path.parents):
             path.chmod(stat.S_IMODE(path.parent.stat().st_mode))
 
 
@@ -54,3 +58,26 @@ def replacing(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
             sync_folder(path.parent)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def files_under(path: Path) -> Iterator[Path]:
+    """A file itself, or a folder's files in order, without hidden ones and any project's own."""
+    return _walk(path, set()) if path.is_dir() else iter([path])
+
+
+def _walk(folder: Path, seen: set[Path]) -> Iterator[Path]:
+    if folder.resolve() in seen:  # by way of a link
+        return
+    seen.add(folder.resolve())
+    try:
+        children = sorted(folder.iterdir())
+    except OSError as error:
+        raise WsdError(f"{folder}: {error.strerror}; check its permissions") from None
+    own = (FILE_NAME, *PROJECT_PARTS) if folder / FILE_NAME in children else ()
+    for child in children:
+        if child.name.startswith((".", "~$")) or child.name in own:  # Office's lock files start with ~$
+            continue
+        if child.is_dir():
+            yield from _walk(child, seen)
+        elif child.is_file():
+            yield child

@@ -8,10 +8,9 @@ import msgspec
 from msgspec import Meta, Struct
 
 from wsd_tui.domain import WsdError
-from wsd_tui.files import replacing
+from wsd_tui.files import FILE_NAME, replacing
 
 FORMAT = 1
-FILE_NAME = "wsd.toml"
 
 Share = Annotated[float, Meta(ge=0, le=1)]
 Count = Annotated[int, Meta(ge=0)]
@@ -61,11 +60,15 @@ def load(folder: Path) -> Settings:
     try:
         values = tomllib.loads(path.read_text("utf-8-sig"))
     except (FileNotFoundError, NotADirectoryError):
-        raise WsdError(f"{folder}: no project here; make one with `wsd-tui init`, or give --project") from None
+        raise WsdError(
+            f"{folder}: no project here; make one with `wsd-tui init`, or give --project"
+        ) from None
     except ValueError as error:
         raise WsdError(f"{path}: {error}; correct that line") from None
     if isinstance(version := values.get("format"), int) and version > FORMAT:
-        raise WsdError(f"{path}: made by a newer wsd-tui (format {version}, this reads {FORMAT}); upgrade wsd-tui")
+        raise WsdError(
+            f"{path}: made by a newer wsd-tui (format {version}, this reads {FORMAT}); upgrade wsd-tui"
+        )
     return checked(values, str(path))
 
 

@@ -1,1 +1,28 @@
-"""The command line."""
+"""The command line. A command parses, calls the API and prints; what it needs, it imports when it runs."""
+
+import os
+import sys
+
+from wsd_tui.domain import WsdError
+
+
+def main() -> None:
+    from wsd_tui.cli.app import app
+    from wsd_tui.cli.output import say
+
+    try:
+        try:
+            app(prog_name="wsd-tui")
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:  # `| head` has all it wants
+        os._exit(0)
+    except (WsdError, OSError) as error:
+        if isinstance(error, OSError):
+            place = f"{error.filename}: " if error.filename else ""
+            error = WsdError(
+                f"{place}{error.strerror or error}; check the place, its permissions and free space"
+            )
+        say(f"wsd-tui: {error}")
+        sys.stderr.flush()
+        os._exit(1)  # a flush of stdout at exit would report a full disk again, as a traceback

@@ -1,13 +1,14 @@
 """File formats: recognising and reading what people have, and writing what they need."""
 
 from wsd_tui.formats.reading import Reading
-from wsd_tui.formats.recognise import read, read_answers, read_senses
+from wsd_tui.formats.recognise import files_in, read, read_answers, read_senses
 from wsd_tui.formats.wire import record_from, to_wire
 from wsd_tui.formats.writing import WRITERS, write, write_table
 
 __all__ = [
     "WRITERS",
     "Reading",
+    "files_in",
     "read",
     "read_answers",
     "read_senses",

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from wsd_tui.domain import MAX_SENSES, Sense, Word, WsdError
+from wsd_tui.files import files_under
 from wsd_tui.formats import (
     all_words,
     conll2012,
@@ -22,9 +23,7 @@ from wsd_tui.formats import (
 )
 from wsd_tui.formats.reading import Entry, Reading, Unreadable, shown
 from wsd_tui.formats.source import Source, opened
-from wsd_tui.settings import FILE_NAME
 
-_PROJECT_FILES = (FILE_NAME, "journal", "items", "cache")
 _COMPANIONS = (*keys.SUFFIXES, ".dtd")
 _REPEATED = "keep one, or if the rows are items, name their text with --columns text=HEADER"
 Placed = Iterator[tuple[str, Entry]]
@@ -56,11 +55,17 @@ def read_answers(path: str | Path) -> Iterator[tuple[str, dict[str, Any]]]:
             yield place, value
 
 
+def files_in(path: Path) -> list[Path]:
+    """The files that `read` goes through for a file or a folder."""
+    found = files_under(path)
+    return [file for file in found if not file.name.lower().endswith(_COMPANIONS)]
+
+
 def _read(path: str | Path, reading: Reading, senses: bool) -> Placed:
     in_folder = str(path) != "-" and Path(path).is_dir()
     first: dict[tuple[Word, str], str] = {}
     counts: Counter[Word] = Counter()
-    for file in _walk(Path(path), set()) if in_folder else [path]:
+    for file in files_under(Path(path)) if in_folder else [path]:
         if str(file).lower().endswith(_COMPANIONS):
             if not in_folder:
                 reading.left_out.append(f"{file}: an answer key or DTD, which is not read by itself")
@@ -85,24 +90,6 @@ def _read(path: str | Path, reading: Reading, senses: bool) -> Placed:
         if not senses:  # tables in a folder of text may well overlap
             first.clear()
             counts.clear()
-
-
-def _walk(folder: Path, seen: set[Path]) -> Iterator[Path]:
-    if folder.resolve() in seen:  # by way of a link
-        return
-    seen.add(folder.resolve())
-    try:
-        children = sorted(folder.iterdir())
-    except OSError as error:
-        raise WsdError(f"{folder}: {error.strerror}; check its permissions") from None
-    own = _PROJECT_FILES if folder / FILE_NAME in children else ()
-    for child in children:
-        if child.name.startswith((".", "~$")) or child.name in own:  # Office's lock files start with ~$
-            continue
-        if child.is_dir():
-            yield from _walk(child, seen)
-        elif child.is_file():
-            yield child
 
 
 def _unplaced(entries: Iterable[Entry]) -> Placed:

@@ -19,7 +19,7 @@ _SIGNS = frozenset("%$€£§&°")  # written for words
 _Head = tuple[Run, Word, tuple[Part, ...]]
 
 
-def _normal(form: str) -> str:
+def typed_form(form: str) -> str:
     """A form as a person typed it, in the spelling of `form_of`."""
     pieces = (" ".join(piece.split()) for piece in re.split(r"\.\.\.|…", fold(form)))
     return GAP.join(filter(None, pieces))
@@ -32,7 +32,7 @@ def form_of(item: Item) -> str:
         between = item.text[previous:start]
         written += (GAP if between.strip() else between) + item.text[start:end]
         previous = end
-    return _normal(written)
+    return typed_form(written)
 
 
 class Finder:
@@ -54,8 +54,8 @@ class Finder:
     ) -> None:
         self._language = language
         self._analyser = analyser
-        self._added = {word: set(map(_normal, forms)) - {""} for word, forms in added.items()}
-        self._removed = {word: set(map(_normal, forms)) for word, forms in removed.items()}
+        self._added = {word: set(map(typed_form, forms)) - {""} for word, forms in added.items()}
+        self._removed = {word: set(map(typed_form, forms)) for word, forms in removed.items()}
         self._by_tag = {word for word in by_tag if word.pos}
         self._index: dict[str, list[tuple[list[str], Word, tuple[Part, ...]]]] = {}
         for word in dict.fromkeys(words):

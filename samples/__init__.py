@@ -1,0 +1,1 @@
+"""Model-written, model-labelled samples for the demo."""

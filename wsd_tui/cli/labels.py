@@ -1,0 +1,77 @@
+"""Labelling from a script."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from wsd_tui.cli.options import Seed, opened, takes
+from wsd_tui.cli.output import json_lines, say
+from wsd_tui.domain import Outcome
+
+if TYPE_CHECKING:
+    from wsd_tui.project.project import Project
+
+
+@takes(project=opened)
+def next_(
+    project: "Project",
+    count: Annotated[int | None, Option("--count", "-n", min=0, metavar="N", help="Default: 1.")] = None,
+    per_lemma: Annotated[int | None, Option(min=1, metavar="N", help="So many of every lemma.")] = None,
+    lemma: Annotated[str | None, Option(help="Only this one.")] = None,
+    audit: Annotated[bool, Option("--audit", help="Only audit items, to narrow the interval.")] = False,
+    check: Annotated[bool, Option("--check", help="Your own labels that the model doubts most.")] = False,
+    seed: Seed = None,
+) -> None:
+    """Print the items to label next, as JSON Lines. It changes nothing."""
+    if (count is not None and per_lemma) or (audit and check):
+        raise typer.BadParameter("give --count or --per-lemma, and --audit or --check, but not both")
+    mode: Any = "audit" if audit else "check" if check else "model"
+    json_lines(
+        project.next(1 if count is None else count, per_lemma=per_lemma, lemma=lemma, mode=mode, seed=seed)
+    )
+
+
+@takes(project=opened)
+def label(
+    project: "Project",
+    item: Annotated[
+        str, Argument(metavar="ID", help="Or -, to read JSON Lines with id and sense or outcome.")
+    ],
+    senses: Annotated[list[str] | None, Argument(metavar="[SENSE]...")] = None,
+    outcome: Annotated[Outcome | None, Option(help="Instead of a sense.")] = None,
+    flag: Annotated[bool, Option("--flag", help="Mark the item for a second look.")] = False,
+    note: Annotated[str, Option(metavar="TEXT")] = "",
+    adjudicate: Annotated[
+        bool, Option("--adjudicate", help="Rule on a disagreement; the judgements stay.")
+    ] = False,
+) -> None:
+    """Record labels, all or nothing. It can be repeated."""
+    from wsd_tui.project import labelling
+
+    if (item == "-") == bool(senses or outcome):
+        raise typer.BadParameter("give ID SENSE, ID --outcome OUTCOME, or - alone")
+    if item == "-":
+        from wsd_tui.formats import read_answers
+
+        answers = list(read_answers("-"))
+    else:
+        answers = [
+            (
+                "label",
+                {"id": item, "sense": senses, "outcome": outcome, "note": note}
+                | ({"flag": True} if flag else {}),
+            )
+        ]
+    count, made = labelling.label(project, answers, ruling=adjudicate)
+    same = f"; {len(answers) - count:,} were there already" if count < len(answers) else ""
+    say(
+        *(f"Made the sense '{sense.name}' of {sense.word}." for sense in made),
+        f"Recorded {count:,} labels{same}.",
+    )
+
+
+@takes(project=opened)
+def undo(project: "Project") -> None:
+    """Take back your last label, bulk label or sense edit."""
+    say(f"Undid {project.undo()}.")

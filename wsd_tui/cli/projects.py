@@ -1,0 +1,163 @@
+"""The commands that make a project and fill it."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from wsd_tui.cli.options import Json, Lemmas, Where, add_options, init_options, opened, read_options, takes
+from wsd_tui.cli.output import json_lines, progress, report, say
+
+if TYPE_CHECKING:
+    from wsd_tui.project.adding import Added
+    from wsd_tui.project.project import Project
+
+MOST = 25  # lines of one kind; --json has them all
+
+
+def _first(lines: list[str]) -> list[str]:
+    return [*lines[:MOST], *[f"… and {len(lines) - MOST:,} more"] * (len(lines) > MOST)]
+
+
+def show_added(added: "Added", *, dry_run: bool = False, to_stderr: bool = False) -> None:
+    from wsd_tui.project.workspace import some
+    from wsd_tui.tui.display import printable
+
+    hits = [
+        f"{word}: {sum(forms.values()):,} uses"
+        + (f" ({some(f'{form} {n:,}' for form, n in forms.items())})" if forms else "")
+        for word, forms in added.hits.items()
+    ]
+    counts = {"labels": added.labels, "repeats counted": added.repeats, "already there": added.known}
+    extras = "".join(f", {count:,} {name}" for name, count in counts.items() if count)
+    lines = [
+        *_first([f"{file}: {kind}" for file, kind in added.recognised.items()]),
+        *_first(hits),
+        *added.notes,
+        *_first([f"Left out: {each}" for each in added.left_out]),
+        f"{'Would add' if dry_run else 'Added'} {added.added:,} {added.role} items{extras}.",
+    ]
+    progress.stop()
+    say(*lines) if to_stderr else print(*map(printable, lines), sep="\n")
+
+
+@takes(where=Where, options=init_options)
+def init(
+    where: Where,
+    options: dict[str, Any],
+    folder: Annotated[Path | None, Argument(metavar="[DIR]", help="Default: --project.")] = None,
+) -> None:
+    """Make a project."""
+    Where(folder or where.project, where.annotator).create(options)
+
+
+@takes(project=opened, adding=add_options, reading=read_options)
+def add(
+    project: "Project",
+    adding: dict[str, Any],
+    reading: dict[str, Any],
+    files: Annotated[list[Path], Argument(help="Files or folders in any format; - is standard input.")],
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Show what would be added, and store nothing.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Add items, all or nothing."""
+    added = project.add(files, dry_run=dry_run, **adding, **reading)
+    json_lines([added]) if as_json else show_added(added, dry_run=dry_run)
+
+
+@takes(project=opened)
+def remove(
+    project: "Project",
+    files: Annotated[list[Path] | None, Argument(help="Default: the last add.")] = None,
+    lemma: Lemmas = None,
+    force: Annotated[bool, Option("--force", help="Even items that have been labelled since.")] = False,
+) -> None:
+    """Take an add back."""
+    from wsd_tui.project import removing
+
+    count = removing.remove(project, files or (), [project.word(name) for name in lemma or ()], force=force)
+    say(f"Removed {count:,} items. Adding them again brings back their labels too.")
+
+
+@takes(project=opened)
+def forms(
+    project: "Project",
+    name: Annotated[str | None, Argument(metavar="[LEMMA]", help="Default: all.")] = None,
+    lemma: Lemmas = None,
+    added: Annotated[
+        list[str] | None, Option("--add", metavar="FORM", help="... marks a gap: 'gave ... up'.")
+    ] = None,
+    removed: Annotated[
+        list[str] | None, Option("--remove", metavar="FORM", help="Its labelled items stay.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Show a lemma's forms with their hits; remove and add forms."""
+    from wsd_tui.domain import WsdError
+    from wsd_tui.project import removing
+    from wsd_tui.tui.reports import table
+
+    words = project.pool_words([name] if name else lemma or ())
+    if added or removed:
+        if len(words) != 1:
+            raise WsdError(
+                "name the one lemma whose forms to change, as in `wsd-tui forms bank.n --remove banking`"
+            )
+        say(*removing.edit_forms(project, words[0], added or (), removed or ()))
+    found = {str(word): removing.forms(project, word) for word in words}
+    rows = [
+        (word, form, f"{count:,}")
+        for word, counts in found.items()
+        for form, count in counts.items()
+        if count or len(counts) < 12
+    ]
+    report(found, as_json, lambda: [table(["lemma", "form", ">hits"], rows)])
+
+
+@takes(project=opened)
+def harvest(
+    project: "Project",
+    names: Annotated[list[str] | None, Argument(metavar="[LEMMA]...")] = None,
+    lemma: Lemmas = None,
+    site: Annotated[
+        str | None, Option(metavar="URL", help="A MediaWiki site. Default: the language's Wikipedia.")
+    ] = None,
+    pages: Annotated[int, Option(min=1, metavar="N", help="How many pages to read for each lemma.")] = 20,
+    as_json: Json = False,
+) -> None:
+    """Add sentences from Wikipedia or another MediaWiki site. Only the lemma is sent."""
+    from wsd_tui.domain import Word, WsdError
+    from wsd_tui.formats import mediawiki
+
+    if not (words := [Word.parse(name) for name in [*(names or ()), *(lemma or ())]]):
+        raise WsdError("name the lemmas to send to the site, as in `wsd-tui harvest bank.n`")
+    language = project.settings.language
+    found = [
+        s
+        for word in words
+        for s in mediawiki.harvest(word, language, site=site, pages=pages, progress=progress)
+    ]
+    added = project.add(list({(each.origin, each.text): each for each in found}.values()), lemmas=words)
+    json_lines([added]) if as_json else show_added(added)
+
+
+@takes(project=opened)
+def merge(
+    project: "Project",
+    copies: Annotated[list[Path], Argument(metavar="DIR...", help="They are only read.")],
+    as_json: Json = False,
+) -> None:
+    """Take in copies of the project that were labelled elsewhere."""
+    from wsd_tui.project import team
+
+    counts = {}
+    for copy in copies:
+        counts[str(copy)], damage = team.merge(project, copy)
+        say(*damage[:3], f"{copy}: {counts[str(copy)]:,} new events.")
+    disputed = len(team.disputes(project, blind=False))
+    if as_json:
+        json_lines([{"events": counts, "disputed": disputed}])
+    elif disputed:
+        say(f"{disputed:,} disagreements wait for adjudication; `wsd-tui agreement` has the figures.")

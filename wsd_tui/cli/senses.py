@@ -1,0 +1,163 @@
+"""`wsd-tui senses`: the inventory, and changes to it."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from wsd_tui.cli.options import AnnotatorName, Folder, Force, Json, Lemmas, Output, hand_down, opened, takes
+from wsd_tui.cli.output import json_lines, report, say
+
+if TYPE_CHECKING:
+    from wsd_tui.project.project import Project
+
+app = typer.Typer(rich_markup_mode=None)
+Lemma = Annotated[str, Argument(metavar="LEMMA")]
+Name = Annotated[str, Argument(metavar="SENSE")]
+
+
+@app.callback(invoke_without_command=True)
+def senses(
+    context: typer.Context,
+    project: Folder = None,
+    annotator: AnnotatorName = None,
+    lemma: Lemmas = None,
+    as_json: Json = False,
+) -> None:
+    """List, edit and report on senses. `wsd-tui undo` takes an edit back."""
+    if context.invoked_subcommand is None:
+        list_(project=project, annotator=annotator, names=lemma, output=None, force=False, as_json=as_json)
+    hand_down(project, annotator)
+
+
+@app.command("list")
+@takes(project=opened)
+def list_(
+    project: "Project",
+    names: Annotated[list[str] | None, Argument(metavar="[LEMMA]...")] = None,
+    output: Output = None,
+    force: Force = False,
+    as_json: Json = False,
+) -> None:
+    """Print the senses, or write them as a sense table."""
+    from wsd_tui.formats import write_table
+    from wsd_tui.tui.reports import table
+
+    words = [project.word(name) for name in names or ()] or project.words()
+    found = {(s.lemma, s.id): s for word in words for s in project.store.senses(word)}.values()
+    header, rows = ["lemma", "pos", "sense", "gloss"], [(s.lemma, s.pos, s.name, s.gloss) for s in found]
+    if output:
+        write_table(header, rows, project.output(output), force=force)
+    else:
+        report([dict(zip(header, row, strict=True)) for row in rows], as_json, lambda: [table(header, rows)])
+
+
+@app.command()
+@takes(project=opened)
+def add(project: "Project", lemma: Lemma, sense: Name, gloss: Annotated[str, Argument()] = "") -> None:
+    """Make a sense."""
+    from wsd_tui.domain import Word
+    from wsd_tui.project import senses
+
+    word = project.word(lemma) if project.named(lemma) else Word.parse(lemma)
+    say(f"Made the sense '{senses.new_sense(project, word, sense, gloss).name}' of {word}.")
+
+
+@app.command()
+@takes(project=opened)
+def rename(project: "Project", lemma: Lemma, sense: Name, name: str) -> None:
+    """Give a sense another name. Its labels follow."""
+    from wsd_tui.project import senses
+
+    senses.edit(project, project.word(lemma), sense, name=name)
+    say(f"'{sense}' is now '{name}'.")
+
+
+@app.command()
+@takes(project=opened)
+def regloss(project: "Project", lemma: Lemma, sense: Name, gloss: str) -> None:
+    """Give a sense another gloss."""
+    from wsd_tui.project import senses
+
+    senses.edit(project, project.word(lemma), sense, gloss=gloss)
+    say(f"'{sense}' has its new gloss.")
+
+
+@app.command()
+@takes(project=opened)
+def merge(project: "Project", lemma: Lemma, sense: Name, into: str) -> None:
+    """Make a sense part of another. Its labels follow."""
+    from wsd_tui.project import senses
+
+    senses.merge(project, project.word(lemma), sense, into)
+    say(f"'{sense}' is now part of '{into}'.")
+
+
+@app.command()
+@takes(project=opened)
+def split(
+    project: "Project",
+    lemma: Lemma,
+    sense: Name,
+    parts: Annotated[list[str], Argument(metavar="NAME[=GLOSS]...")],
+) -> None:
+    """Replace a sense by two or more. Its items are asked again."""
+    from wsd_tui.project import senses
+
+    say(f"Split '{sense}': {senses.split(project, project.word(lemma), sense, parts):,} items are queued.")
+
+
+@app.command()
+@takes(project=opened)
+def retire(project: "Project", lemma: Lemma, sense: Name) -> None:
+    """Take a sense off the menu. Its items are asked again."""
+    from wsd_tui.project import senses
+
+    say(f"Retired '{sense}': {senses.retire(project, project.word(lemma), sense):,} items are queued.")
+
+
+@app.command("import")
+@takes(project=opened)
+def import_(
+    project: "Project",
+    file: Path,
+    yes: Annotated[bool, Option("--yes", help="Take changed glosses too.")] = False,
+) -> None:
+    """Take in a sense table again. No sense and no label is dropped."""
+    from wsd_tui.domain import WsdError
+    from wsd_tui.formats import read_senses
+    from wsd_tui.project import senses
+
+    try:
+        say(f"{senses.import_table(project, read_senses(file), reword=yes):,} senses are new or changed.")
+    except senses.GlossesChanged as error:
+        say(*error.changes)
+        raise WsdError(
+            f"{file}: nothing was changed; if these are rewordings and not renumberings, give --yes"
+        ) from None
+
+
+@app.command("report")
+@takes(project=opened)
+def report_(
+    project: "Project",
+    names: Annotated[list[str] | None, Argument(metavar="[LEMMA]...")] = None,
+    output: Output = None,
+    force: Force = False,
+    as_json: Json = False,
+) -> None:
+    """Write each sense's estimated frequency and best examples, as CSV or xlsx."""
+    from wsd_tui.formats import write_table
+    from wsd_tui.project.sense_report import sense_report
+
+    rows = list(sense_report(project, project.pool_words(names or ())))
+    if as_json:
+        json_lines([rows])
+    else:
+        write_table(
+            [*rows[0]] if rows else [],
+            ([*row.values()] for row in rows),
+            output and project.output(output),
+            force=force,
+        )

@@ -1,0 +1,93 @@
+"""The commands that write items out."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from wsd_tui.cli.options import Force, Format, Lemmas, Output, Where, opened, read_options, takes
+from wsd_tui.cli.output import progress, say
+from wsd_tui.domain import quiet
+
+if TYPE_CHECKING:
+    from wsd_tui.project.project import Project
+
+
+@takes(where=Where, reading=read_options)
+def tag(
+    where: Where,
+    reading: dict[str, Any],
+    files: Annotated[list[Path], Argument(help="Items or raw text; - is standard input.")],
+    all_words: Annotated[
+        bool, Option("--all-words", help="In raw text, every content word, not just the project's.")
+    ] = False,
+    threshold: Annotated[
+        float, Option(min=0, max=1, metavar="SHARE", help="Answer null below this confidence.")
+    ] = 0.0,
+    model: Annotated[
+        Path | None, Option(metavar="DIR", help="A tagger from `export --model`, instead of a project.")
+    ] = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Spread the files over a Dask cluster.")
+    ] = None,
+    format: Format = None,
+    output: Output = None,
+    force: Force = False,
+) -> None:
+    """Tag new text. The input's labels are never read."""
+    from wsd_tui.formats import write
+    from wsd_tui.project.tagger import Tagger
+
+    if model:
+        tagger = Tagger.load(model, progress)
+    else:
+        tagger = Tagger(project := where.open())
+        output = output and project.output(output)
+    tagger.space.featuriser.load_encoder()
+    if output is None and sys.stdout.isatty():  # a bar would be drawn over the results
+        tagger.space.progress = quiet
+    progress.stop()
+    options: dict[str, Any] = reading | {"all_words": all_words, "threshold": threshold}
+    if scheduler:
+        from wsd_tui.project.cluster import tag_on_cluster
+
+        parts = (output.parent if output else Path()) / ".wsd-tui-parts"
+        rows = tag_on_cluster(scheduler, model or where.folder, tagger, files, parts, **options)
+    else:
+        rows = tagger.stream(files, **options)
+    count = write(rows, format, output, force=force)
+    say(
+        *(f"Left out: {each}" for each in tagger.left_out),
+        *[f"Tagged {count:,} items."] * bool(output or not count),
+    )
+
+
+@takes(project=opened)
+def export(
+    project: "Project",
+    format: Format = None,
+    output: Output = None,
+    force: Force = False,
+    everything: Annotated[
+        bool, Option("--all", help="Every item, with the model's prediction in a field of its own.")
+    ] = False,
+    lemma: Lemmas = None,
+    model: Annotated[
+        Path | None, Option(metavar="DIR", help="Write a tagger to ship instead, without your sentences.")
+    ] = None,
+) -> None:
+    """Write the labelled items, or a tagger."""
+    from wsd_tui.formats import write
+
+    if model:
+        project.export_model(model)
+        say(f"Wrote a tagger. Use it with: wsd-tui tag --model {model} FILE")
+        return
+    count = write(
+        project.rows(everything=everything, lemmas=lemma or ()),
+        format,
+        output and project.output(output),
+        force=force,
+    )
+    say(*[f"Wrote {count:,} items."] * bool(output or not count))

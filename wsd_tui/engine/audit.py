@@ -1,0 +1,78 @@
+"""The audit: a fair sample of the corpus, taken in a random order over every use of every ambiguous word.
+
+Active learning labels the hardest items, so neither those nor the rest are a fair sample. The start of a
+random order is one, as far as it has been answered, whoever chose the items in it.
+"""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+
+from wsd_tui.domain import Word
+from wsd_tui.store.items import keys_of
+from wsd_tui.store.store import Store
+
+LONGEST = 5000  # uses; the interval is then under 1.5 points a side
+FEWEST = 10  # below this there is no estimate
+
+Use = tuple[Word, str]
+
+
+class Audit:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._edits = -1
+        self._order: list[Use] = []
+
+    def order(self, word: Word | None = None) -> list[Use]:
+        """The order over the corpus, or the part of it that is one word's."""
+        store = self._store
+        if word is not None:
+            return [(word, key) for key in keys_of(store.items(word).shuffled[1][:LONGEST])]
+        if self._edits != store.edits:
+            words = [each for each in store.words() if len(store.senses(each)) > 1]
+            heads = [[column[:LONGEST] for column in store.items(each).shuffled] for each in words]
+            self._edits, self._order = store.edits, []
+            if heads:
+                ranks, keys = (np.concatenate(columns) for columns in zip(*heads, strict=True))
+                owners = np.repeat(np.arange(len(words)), [len(head[0]) for head in heads])
+                first = np.argsort(ranks)[:LONGEST]
+                self._order = list(zip([words[n] for n in owners[first]], keys_of(keys[first]), strict=True))
+        return self._order
+
+    def _open(self, word: Word, key: str) -> bool:
+        ledger = self._store.ledger(word)
+        tied = key not in ledger.labels and ledger.answered(key)
+        return not (ledger.read(key) or tied or ledger.skips.get(key))
+
+    def sample(self, word: Word | None = None) -> tuple[list[Use], int]:
+        """The uses before the first unanswered one: those with a label, and how many were skipped."""
+        uses, skipped = [], 0
+        for use in self.order(word):
+            if self._store.ledger(use[0]).read(use[1]):
+                uses.append(use)
+            elif self._open(*use):
+                break
+            else:
+                skipped += 1
+        return uses, skipped
+
+    def unanswered(self, word: Word | None = None) -> Iterator[Use]:
+        """What to ask next. A bulk label does not count: nobody has read that sentence by itself."""
+        if word is None or len(self._store.senses(word)) > 1:
+            yield from (use for use in dict.fromkeys(self.order(word)) if self._open(*use))
+
+    def among(self, keys: set[str]) -> set[str]:
+        """Those of some items that the audit would have asked about next."""
+        found = set()
+        for _, key in islice(self.unanswered(), len(keys)):
+            if key not in keys:
+                break
+            found.add(key)
+        return found
+
+
+def is_audit_turn(asked: int, share: float) -> bool:
+    """Whether the question after `asked` others is the audit's. Its turns are evenly spaced."""
+    return int((asked + 1) * share + 1e-9) > int(asked * share + 1e-9)

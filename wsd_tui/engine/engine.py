@@ -1,0 +1,74 @@
+"""The models of all words. The annotator, the commands and the simulator all drive this."""
+
+from collections.abc import Callable, Sequence
+
+from wsd_tui.domain import Item, Prediction, Sense, Word
+from wsd_tui.engine.predicting import Tagging, predict
+from wsd_tui.engine.trainer import Corpus, Trainer
+from wsd_tui.features.base import Rows
+from wsd_tui.features.featuriser import Featuriser
+from wsd_tui.settings import Settings
+from wsd_tui.store.inventory import Inventory
+from wsd_tui.store.store import Store
+
+ROWS_IN_MEMORY = 30_000
+WIDEST_WINDOW = 3000
+
+
+class Engine:
+    def __init__(
+        self,
+        store: Store,
+        settings: Settings,
+        featuriser: Featuriser,
+        corpus: Corpus = lambda word: (),
+        lexicon: Callable[[Word], Sequence[Sense]] = lambda word: (),
+    ) -> None:
+        """`lexicon` gives the senses of words that the project has not seen."""
+        self.store, self.settings, self.featuriser = store, settings, featuriser
+        self.corpus, self.lexicon = corpus, lexicon
+        self.reach: dict[Word, int] | None = None
+        """Someone is waiting: look only at these words, and this far into their pools."""
+        self.pause: Callable[[], None] = lambda: None
+        """Called between the steps of long work. It may raise, to turn to something more urgent."""
+        self._trainers: dict[Word, Trainer] = {}
+
+    def fork(self, settings: Settings) -> "Engine":
+        """The same project in memory, under other settings."""
+        return Engine(self.store.fork(settings.seed), settings, self.featuriser, self.corpus, self.lexicon)
+
+    def inventory(self, word: Word) -> Inventory:
+        stored = self.store.inventory(word.lemma)
+        settled = word in self.store.words() or (word.pos and stored.senses(word.pos))
+        return stored if settled else stored.extended(stored.additions(self.lexicon(word)))
+
+    def new_trainer(self, word: Word, specs: Sequence[str] = ()) -> Trainer:
+        inventory = self.inventory(word)
+        return Trainer(word, inventory, self.store, self.settings, self.featuriser, self.corpus, specs)
+
+    def trainer(self, word: Word) -> Trainer:
+        trainer = self._trainers.pop(word, None)
+        if trainer is None or trainer.edition != self.store.version(word)[0]:
+            trainer = self.new_trainer(word)
+            weight = sum(each.weight for each in self._trainers.values())
+            while weight > ROWS_IN_MEMORY:
+                weight -= self._trainers.pop(next(iter(self._trainers))).weight
+        self._trainers[word] = trainer
+        return trainer
+
+    def window_size(self, word: Word) -> int:
+        """How much of a pool is ranked. It grows with the labels, and never depends on what is cached."""
+        labels = len(self.store.ledger(word).judgements)
+        base = min(max(8000 // (len(self.store.words()) or 1), 64), 1000)
+        size = min(base * (1 + labels // 10), WIDEST_WINDOW) + labels // 250 * 250
+        return min(size, len(self.store.items(word)))
+
+    def window(self, word: Word, at_least: int = 0) -> tuple[list[str], Rows]:
+        return self.trainer(word).window(max(self.reached(word), at_least), self.pause)
+
+    def reached(self, word: Word) -> int:
+        size = self.window_size(word)
+        return size if self.reach is None else min(size, self.reach.get(word, size))
+
+    def predict(self, items: Sequence[Item]) -> list[Prediction]:
+        return predict(items, self.featuriser, lambda word: Tagging.of(self.trainer(word)), keep=True)

@@ -1,0 +1,61 @@
+"""What the queue is asked for, and what it answers. Light to import: the screen needs it at once."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from wsd_tui.domain import Item, Reason, Word
+from wsd_tui.settings import Settings
+from wsd_tui.store.store import Store
+
+Mode = Literal["model", "audit", "check"]
+
+REST = 50  # events before a skipped item is offered again
+
+
+class Question(Struct, frozen=True):
+    item: Item
+    reason: Reason = "model"
+    probabilities: dict[str, float] = {}  # by class; empty for a blind item, and before there is a model
+
+    @property
+    def blind(self) -> bool:
+        return self.reason in ("audit", "overlap")
+
+    @property
+    def suggestion(self) -> str | None:
+        """The likeliest class, unless the model cannot tell it from the next."""
+        best, second, *_ = [*sorted(self.probabilities.values(), reverse=True), 0.0, 0.0]
+        return max(self.probabilities, key=self.probabilities.__getitem__) if best - second > 1e-6 else None
+
+
+class Request(Struct, frozen=True):
+    annotator: str
+    count: int = 1
+    per_word: int | None = None  # so many of every word, instead of `count` in all
+    word: Word | None = None  # only this one
+    mode: Mode = "model"
+    block: int = 1  # stay on a word for so many questions, since reading a new menu is slow
+    showing: Question | None = None  # on screen and not answered yet
+    among: tuple[Word, ...] = ()  # only these, for the model's own questions
+    taken: frozenset[str] = frozenset()  # claimed by others
+
+
+def queued_words(store: Store, settings: Settings) -> list[Word]:
+    """The words worth asking about, commonest first. One sense is enough only while more may come."""
+    words = [
+        word
+        for word in store.words()
+        if len(store.senses(word)) != 1 or store.inventory(word.lemma).improvised
+    ]
+    return words or (list(store.words()) if settings.senses in ("table", "none") else [])
+
+
+def closed_keys(store: Store, word: Word, annotator: str) -> set[str]:
+    """The items not to offer a person now: those answered, and those they have just skipped."""
+    ledger = store.ledger(word)
+    return {
+        key
+        for key in ledger.judgements
+        if ledger.answered(key) or store.clock - ledger.skips.get(key, {}).get(annotator, -REST) < REST
+    }

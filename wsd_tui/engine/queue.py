@@ -1,0 +1,92 @@
+"""What to ask next, across all words."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from wsd_tui.domain import Item, Reason, Word
+from wsd_tui.engine.audit import Audit, Use, is_audit_turn
+from wsd_tui.engine.checks import doubted
+from wsd_tui.engine.chooser import Chooser
+from wsd_tui.engine.engine import Engine
+from wsd_tui.engine.question import Question, Request, closed_keys, queued_words
+
+OVERLAP_TURN = 3  # every third question is an overlap item, while there are any
+
+
+class Queue:
+    """It has no state but remembered results: the same store gives the same questions."""
+
+    def __init__(self, engine: Engine) -> None:
+        self.engine, self.store = engine, engine.store
+        self.audit = Audit(engine.store)
+        self.chooser = Chooser(engine)
+
+    def next(self, request: Request) -> list[Question]:
+        words = [request.word] if request.word else [*request.among]
+        words = words or queued_words(self.store, self.engine.settings)
+        taken = {*request.taken, *([request.showing.item.key] if request.showing else [])}
+        if request.mode == "check":
+            doubts = doubted(self.engine, words, request.annotator)
+            return list(islice((each for each in doubts if each.item.key not in taken), request.count))
+        count = request.count if request.per_word is None else request.per_word * len(words)
+        quota = Counter(dict.fromkeys(words, request.per_word or count))
+
+        def take(uses: Iterable[Use], reason: Reason) -> Iterator[Question]:
+            for word, key in uses:
+                if key not in taken and (quota[word] > 0 or reason == "overlap"):
+                    taken.add(key)
+                    quota[word] -= 1
+                    yield self.question(self.store.items(word).get([key])[0], reason)
+
+        audits = take(self.audit.unanswered(request.word), "audit")
+        if request.mode == "audit":
+            return list(islice(audits, count))
+        overlaps = take(self._overlap(request), "overlap")
+        first = self.store.asked[request.annotator] + bool(request.showing)
+        fixed: list[Question | None] = []
+        for turn in range(first, first + min(count, sum(self.store.words().values()))):
+            audit = next(audits, None) if is_audit_turn(turn, self.engine.settings.audit_share) else None
+            fixed.append(audit or (next(overlaps, None) if turn % OVERLAP_TURN == 0 else None))
+        wanted = fixed.count(None)
+        chosen = list(islice(take(self._stale(words, request), "split"), wanted))
+        chosen += self.chooser.choose(
+            request, +quota, wanted - len(chosen), taken | self.store.overlap().keys()
+        )
+        taken.update(question.item.key for question in chosen)
+        quota.subtract(question.item.word for question in chosen if question.reason == "model")
+        chosen += islice(overlaps, wanted - len(chosen))
+        chosen += islice(take(self._skipped(words, request), "model"), wanted - len(chosen))
+        rest = iter(chosen)
+        return [question for each in fixed if (question := each or next(rest, None))]
+
+    def question(self, item: Item, reason: Reason) -> Question:
+        if (question := Question(item, reason)).blind:
+            return question
+        trainer = self.engine.trainer(item.word)
+        model = trainer.model()
+        probabilities = model.probabilities(trainer.rows([item]))[0].tolist()
+        return Question(item, reason, dict(zip(model.classes, probabilities, strict=True)))
+
+    def _overlap(self, request: Request) -> Iterator[Use]:
+        for key, word in self.store.overlap().items():
+            unjudged = self.store.ledger(word).judgement(key, request.annotator) is None
+            if request.word in (None, word) and unjudged and key in self.store.items(word):
+                yield word, key
+
+    def _stale(self, words: list[Word], request: Request) -> Iterator[Use]:
+        for word in words:
+            if stale := self.store.ledger(word).stale:
+                closed = closed_keys(self.store, word, request.annotator)
+                yield from ((word, k) for k in stale if k not in closed and k in self.store.items(word))
+
+    def _skipped(self, words: list[Word], request: Request) -> Iterator[Use]:
+        """When nothing else is left, skipped items come back, the longest rested first."""
+        overlap = self.store.overlap()
+        skips = [
+            (who[request.annotator], word, key)
+            for word in words
+            for key, who in self.store.ledger(word).skips.items()
+            if request.annotator in who and key not in overlap and not self.store.ledger(word).answered(key)
+        ]
+        yield from ((word, key) for _, word, key in sorted(skips) if key in self.store.items(word))

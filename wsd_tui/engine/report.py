@@ -1,0 +1,143 @@
+"""The state of the whole project, put together from the words' summaries."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import msgspec
+
+from wsd_tui.domain import Progress, Word, digest, quiet
+from wsd_tui.engine.audit import Audit
+from wsd_tui.engine.engine import Engine
+from wsd_tui.engine.status import Advice, Estimate, Point, State, Status, WordFacts
+from wsd_tui.engine.summary import Checkpoint, Summary, estimate, summarise
+from wsd_tui.store.cache import Cache
+from wsd_tui.store.events import Judge
+
+IDLE = 60.0  # seconds; a longer answer was a break
+UNLABELLED_WORDS = 20  # so many words without labels are summarised for someone who is waiting
+POINTS = 60
+
+
+class Reporter:
+    def __init__(self, engine: Engine, audit: Audit) -> None:
+        self.engine, self.store, self._audit = engine, engine.store, audit
+        self._cache = Cache(engine.store.cache, "summaries")
+        self._summaries: dict[Word, tuple[object, Summary | None]] = {}
+
+    def _words(self) -> list[Word]:
+        return [*(self.store.words() | self.store.words("gold"))]
+
+    def _stamp(self, word: Word) -> str:
+        return digest(
+            self.store.fingerprint(word), msgspec.json.encode(self.engine.settings), self.engine.reached(word)
+        )
+
+    def known(self, word: Word) -> Summary | None:
+        """A word's summary, if it is at hand and up to date."""
+        version = self.store.version(word), self.engine.reached(word)
+        if word not in self._summaries or self._summaries[word][0] != version:
+            self._summaries[word] = version, self._cache.get(str(word), self._stamp(word), Summary)
+        return self._summaries[word][1]
+
+    def summary(self, word: Word) -> Summary:
+        if (summary := self.known(word)) is None:
+            summary = summarise(self.engine, self._audit, word)
+            self._summaries[word] = (self.store.version(word), self.engine.reached(word)), summary
+            self._cache.put(str(word), self._stamp(word), summary)
+        return summary
+
+    def missing(self, unlabelled: int = 0) -> list[Word]:
+        """The words to summarise: all that the figures rest on, then some of the others, commonest first."""
+        words = self._words()
+        needed = [
+            word for word in words if self.store.ledger(word).labels or word in self.store.words("gold")
+        ]
+        return [word for word in dict.fromkeys([*needed, *words[:unlabelled]]) if self.known(word) is None]
+
+    def status(self, progress: Progress = quiet, unlabelled: int = UNLABELLED_WORDS) -> Status:
+        missing = self.missing(unlabelled)
+        for done, word in enumerate(missing):
+            progress("Scoring lemmas", done, len(missing))
+            self.summary(word)
+        summaries = {word: summary for word in self._words() if (summary := self.known(word))}
+        uses, skipped = self._audit.sample()
+        sampled = Counter(word for word, _ in uses)
+        gold = sum(summary.gold for summary in summaries.values())
+
+        def hits(word: Word, checkpoint: Checkpoint) -> tuple[int, int, int]:
+            return checkpoint.labels, checkpoint.hits.count("1", 0, sampled[word]), checkpoint.gold_hits
+
+        def curve() -> Iterator[tuple[int, ...]]:
+            now = {word: hits(word, summary.checkpoints[0]) for word, summary in summaries.items()}
+            total = tuple(map(sum, zip((0, 0, 0), *now.values(), strict=True)))
+            yield total
+            steps = [
+                (c.clock, word, hits(word, c)) for word, s in summaries.items() for c in s.checkpoints[1:]
+            ]
+            for _, word, new in sorted(steps):
+                total = tuple(t + n - old for t, n, old in zip(total, new, now[word], strict=True))
+                now[word] = new
+                yield total
+
+        totals = list({total[0]: total for total in curve()}.values())
+        totals = [*totals[: -1 : len(totals) // POINTS + 1], totals[-1]]
+        points = [
+            Point(n, estimate(right, len(uses)), on_gold / gold if gold else None)
+            for n, right, on_gold in totals
+        ]
+        baselines = [hits(word, summary.baseline) for word, summary in summaries.items()]
+        lemmas = tuple(summaries[w].facts if w in summaries else self._waiting(w) for w in self.store.words())
+        accuracy = points[-1].accuracy
+        return Status(
+            items=sum(each.items for each in lemmas),
+            labelled=sum(each.labels for each in lemmas),
+            accuracy=accuracy,
+            baseline=None if accuracy.estimate is None else sum(each[1] for each in baselines) / len(uses),
+            audit_skipped=skipped / (skipped + len(uses)) if skipped or uses else None,
+            gold=estimate(totals[-1][2], gold, 1) if gold else None,
+            gold_baseline=sum(each[2] for each in baselines) / gold if gold else None,
+            expected_errors=round(sum(each.expected_errors or 0 for each in lemmas), 1),
+            labels_per_minute=self._pace(),
+            advice=self._advice(lemmas, accuracy),
+            curve=tuple(points),
+            lemmas=lemmas,
+        )
+
+    def _waiting(self, word: Word) -> WordFacts:
+        state: State = "one sense" if len(self.store.senses(word)) == 1 else "waiting"
+        return WordFacts(str(word), len(self.store.items(word)), 0, state)
+
+    def _pace(self) -> float | None:
+        judgements = (event.judgement for event in self.store.latest() if isinstance(event, Judge))
+        timed = [each for each in judgements if 0 < each.seconds <= IDLE]
+        labels = sum(bool(each.label) for each in timed)
+        return round(60 * labels / sum(each.seconds for each in timed), 1) if labels else None
+
+    def _advice(self, lemmas: tuple[WordFacts, ...], accuracy: Estimate) -> Advice:
+        settings, labels = self.engine.settings, sum(each.labels for each in lemmas)
+        errors = f"about {sum(each.expected_errors or 0 for each in lemmas):,.0f} errors are left"
+        if any(each.state == "waiting" for each in lemmas):
+            errors += " in the lemmas scored so far"
+        changing = sum(each.state not in ("stable", "done", "one sense") for each in lemmas)
+        target = settings.target_accuracy
+        if not lemmas:
+            return Advice(False, "there are no items yet; add text with `wsd-tui add`")
+        if settings.label_budget and labels >= settings.label_budget:
+            return Advice(True, f"the budget of {settings.label_budget:,} labels is spent; {errors}")
+        if target and (accuracy.low or 0) >= target:
+            return Advice(True, f"the whole interval is above your target of {target:.0%}; {errors}")
+        if all(each.state in ("done", "one sense") for each in lemmas):
+            return Advice(True, "there is nothing left to label")
+        if changing:
+            left = (
+                f"; {settings.label_budget - labels:,} labels of the budget remain"
+                if settings.label_budget
+                else ""
+            )
+            return Advice(False, f"{changing} of {len(lemmas)} lemmas have not settled; {errors}{left}")
+        if target and (accuracy.high is None or accuracy.high >= target):
+            return Advice(
+                False, f"predictions have settled, but only more audit items can confirm {target:.0%}"
+            )
+        short = f", short of your target of {target:.0%}" if target else ""
+        return Advice(True, f"predictions no longer change for any lemma{short}; {errors}")

@@ -1,0 +1,153 @@
+"""One word's model, kept in step with its labels."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
+
+from wsd_tui.domain import NULL_CLASSES, Item, Label, Record, Word
+from wsd_tui.features.base import Rows
+from wsd_tui.features.featuriser import Featuriser
+from wsd_tui.learning.base import Learner, Model
+from wsd_tui.learning.task import prepare
+from wsd_tui.settings import Settings
+from wsd_tui.store.inventory import Inventory
+from wsd_tui.store.items import Items
+from wsd_tui.store.store import Store
+
+Corpus = Callable[[Word], Sequence[Record]]
+"""Labelled examples from outside the project, such as SemCor's, with the names of their senses."""
+
+SAMPLE = 128
+SMALLEST_SAMPLE = 16
+
+
+class Example(NamedTuple):
+    key: str
+    word: Word
+    label: Label
+    clock: int
+
+
+class Trainer:
+    """It lasts until the word's senses, items or features change."""
+
+    def __init__(
+        self,
+        word: Word,
+        inventory: Inventory,
+        store: Store,
+        settings: Settings,
+        featuriser: Featuriser,
+        corpus: Corpus,
+        specs: Sequence[str] = (),
+    ) -> None:
+        self.word, self.inventory = word, inventory
+        self.store, self.settings, self.featuriser, self._corpus = store, settings, featuriser, corpus
+        self.senses = inventory.senses(word.pos)
+        self.specs = tuple(specs) or store.features(word) or settings.features
+        self.edition = store.version(word)[0]
+        self._judged = -1
+        self._examples: list[Example] = []
+        self._rows = Rows.stack([])
+        self._models: dict[int, Model] = {}
+        self._window: list[str] = []
+        self._window_rows = Rows.stack([])
+
+    def rows(self, items: Sequence[Item]) -> Rows:
+        return self.featuriser.rows(items, self.specs)
+
+    def _relatives(self) -> list[Word]:
+        """An unknown part of speech may be any, so its labels and theirs teach each other."""
+        words = self.word.siblings() if not self.word.pos else [Word(self.word.lemma)]
+        return [self.word, *(word for word in words if word != self.word)]
+
+    def _teaches(self, label: Label, word: Word) -> bool:
+        known = {sense.id for sense in self.senses}.union(NULL_CLASSES if word == self.word else ())
+        return bool(label) and known.issuperset(label)
+
+    def source(self) -> tuple[list[tuple[Item, Label]], int]:
+        """The source examples in today's senses, and how many are left out for having none of them."""
+        examples = [
+            (record.item, self.inventory.label(record.senses))
+            for word in self._relatives()
+            if word in self.store.words("source")
+            for record in self.store.items(word, "source").records()
+        ]
+        ids = self.inventory.ids(self.word.pos)
+        gold = Items(self.store.shelf, self.store.files(self.word.lemma, "gold"))
+        for pos in sorted({sense.pos or self.word.pos for sense in self.senses}):
+            examples += [
+                (record.item, tuple(sorted({ids[name] for name in record.senses if name in ids})))
+                for record in self._corpus(Word(self.word.lemma, pos))
+                if not gold.uses or record.item.key not in gold
+            ]
+        known = {sense.id for sense in self.senses}
+        usable = [(item, label) for item, label in examples if label and known.issuperset(label)]
+        return usable, len(examples) - len(usable)
+
+    def _sample(self) -> list[Item]:
+        """What vectors are centred on. It comes from one file, so that a later add changes no prediction."""
+        for word in self._relatives():
+            for file in self.store.files(word.lemma, "pool", word.pos):
+                if len(items := Items(self.store.shelf, [file])) >= SMALLEST_SAMPLE:
+                    return items.get(islice(items, SAMPLE))
+        return []
+
+    @cached_property
+    def learner(self) -> Learner:
+        source, sample = self.source()[0], self._sample()
+        return prepare(self.word, self.senses, source, sample, self.featuriser, self.specs, self.settings)
+
+    def training(self) -> tuple[list[Example], Rows]:
+        """The labels, oldest first, with their features."""
+        if self._judged != (judged := self.store.version(self.word)[1]):
+            examples = [
+                Example(key, word, label, self.store.ledger(word).clocks[key])
+                for word in self._relatives()
+                if word in self.store.words()
+                for key, label in self.store.labels(word).items()
+                if word == self.word or self._teaches(label, word)
+            ]
+            examples.sort(key=lambda example: example.clock)
+            pairs = enumerate(zip(examples, self._examples, strict=False))
+            same = next((n for n, (new, old) in pairs if new != old), min(len(examples), len(self._examples)))
+            self._rows = Rows.stack([self._rows[:same], self.rows(self._items(examples[same:]))])
+            self._models = {count: model for count, model in self._models.items() if count <= same}
+            self._examples, self._judged = examples, judged
+        return self._examples, self._rows
+
+    def _items(self, examples: list[Example]) -> list[Item]:
+        items: dict[str, Item] = {}
+        for word in {example.word for example in examples}:
+            keys = [example.key for example in examples if example.word == word]
+            items.update(zip(keys, self.store.items(word).get(keys), strict=True))
+        return [items[example.key] for example in examples]
+
+    def model(self, count: int | None = None) -> Model:
+        """The model of all labels, or the one there was after the first `count`."""
+        examples, rows = self.training()
+        count = len(examples) if count is None else count
+        if count not in self._models:
+            if sum(self._models) > 3000 or len(self._models) > 40:
+                self._models.clear()
+            labels = [example.label for example in examples[:count]]
+            self._models[count] = self.learner.fit(rows if count == len(rows) else rows[:count], labels)
+        return self._models[count]
+
+    def window(self, size: int, pause: Callable[[], None]) -> tuple[list[str], Rows]:
+        """The start of the pool's random order, labelled or not: all that has to be encoded."""
+        items = self.store.items(self.word)
+        if len(self._window) != (size := min(size, len(items))):
+            keys, parts = list(islice(items, size)), [self._window_rows[:size]]
+            for start in range(len(self._window), size, 256):
+                if len(parts) > 1:
+                    pause()
+                parts.append(self.rows(items.get(keys[start : start + 256])))
+            self._window, self._window_rows = keys, Rows.stack(parts)
+        return self._window, self._window_rows
+
+    @property
+    def weight(self) -> int:
+        """Roughly the rows that it holds in memory."""
+        return 100 + len(self._window) + 2 * len(self._examples)

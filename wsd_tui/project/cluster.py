@@ -1,0 +1,107 @@
+"""Tagging many files on a Dask cluster whose machines see the same folders.
+
+Each file's result is kept in a part of its own, so a lost worker or a restart costs only unfinished files.
+"""
+
+import shutil
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from wsd_tui import resources
+from wsd_tui.domain import Prediction, Record, WsdError, digest
+from wsd_tui.files import replacing
+from wsd_tui.formats import files_in
+from wsd_tui.formats.reading import Unreadable
+from wsd_tui.project.project import Project
+from wsd_tui.project.shipping import MANIFEST
+from wsd_tui.project.tagger import Tagger
+
+Row = tuple[Record, Prediction]
+
+
+def open_tagger(folder: Path) -> Tagger:
+    return Tagger.load(folder) if (folder / MANIFEST).exists() else Tagger(Project.open(folder))
+
+
+def _state(folder: Path, tagger: Tagger) -> str:
+    store = tagger.space.store
+    return digest(tagger.stamp, *sorted(store.journal.events), store.folder or resources.stamp(folder))
+
+
+@lru_cache(maxsize=1)
+def _tagger_in_state(folder: Path, state: str) -> Tagger:
+    if _state(folder, tagger := open_tagger(folder)) != state:
+        raise WsdError(
+            f"{folder}: changed during the run; tag with a model from `export --model`, which cannot"
+        )
+    return tagger
+
+
+def _tag_file(
+    folder: Path, state: str, path: Path, shown: str, listed: bool, part: Path, options: Any
+) -> None:
+    with replacing(part) as stream:
+        try:
+            for record, prediction in _tagger_in_state(folder, state).stream(path, **options):
+                origin = record.item.origin.replace(str(path), shown, 1)
+                stream.write(
+                    msgspec.json.encode(
+                        (Record(msgspec.structs.replace(record.item, origin=origin)), prediction)
+                    )
+                )
+                stream.write(b"\n")
+        except Unreadable:
+            if listed:  # one process passes over such a file only in a folder
+                raise
+
+
+def tag_on_cluster(
+    address: str, folder: Path, tagger: Tagger, paths: Sequence[Path], parts: Path, **options: Any
+) -> Iterator[Row]:
+    """The rows that `tagger.stream` would give, in the same order."""
+    resources.require("dask")
+    from distributed import Client, KilledWorker, as_completed
+
+    if Path("-") in paths:
+        raise WsdError("a cluster cannot read standard input; name files or folders")
+    state, jobs = _state(folder, tagger), []
+    for path in (file for each in paths for file in files_in(each)):
+        name = digest(state, path, path.resolve(), resources.stamp(path), sorted(options.items()))
+        jobs.append((path, parts.resolve() / name))
+    try:
+        client = Client(address, timeout=10)
+    except (OSError, ValueError) as error:
+        raise WsdError(f"{address}: no Dask scheduler answers there; check the address") from error
+    with client:
+        futures = [
+            client.submit(
+                _tag_file,
+                folder.resolve(),
+                state,
+                path.resolve(),
+                str(path),
+                path in paths,
+                part,
+                options,
+                pure=False,
+            )
+            for path, part in dict(jobs).items()
+            if not part.exists()
+        ]
+        for done, future in enumerate(as_completed(futures), 1):
+            try:
+                future.result()
+            except KilledWorker:
+                raise WsdError(
+                    "workers keep dying on one file; give them more memory, and run this again"
+                ) from None
+            tagger.space.progress("Tagging files", done, len(futures))
+    decode = msgspec.json.Decoder(Row).decode
+    for _, part in jobs:
+        with part.open("rb") as stream:
+            yield from map(decode, stream)
+    shutil.rmtree(parts, ignore_errors=True)

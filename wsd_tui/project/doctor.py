@@ -1,0 +1,58 @@
+"""Checking a project, and making its cache again."""
+
+import os
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from wsd_tui.domain import WsdError
+from wsd_tui.project.workspace import Workspace
+from wsd_tui.resources import Finding
+from wsd_tui.store.events import Add
+
+
+def rebuild(space: Workspace, folder: Path) -> None:
+    """Delete the cache, and what killed adds left behind. Indexes come back now, vectors when needed."""
+    if (cache := folder / "cache").is_symlink():
+        raise WsdError(f"{cache}: is a link, so it may hold other things; empty it yourself")
+    shutil.rmtree(cache, ignore_errors=True)
+    for path in folder.glob("items/*/.*.partial"):
+        with suppress(OSError):
+            if time.time() - path.stat().st_mtime > 3600:  # a younger one may be an add that is running
+                path.unlink()
+    space.reopen()
+    for add in space.store.events(Add):
+        with suppress(WsdError):  # `check` reports it
+            space.store.shelf.index(add.file)
+
+
+def check(space: Workspace, folder: Path) -> Iterator[Finding]:
+    """A finding with no `where` is a fault."""
+    store = space.store
+    yield from (Finding("journal", "", damage) for damage in store.journal.damage)
+    if not store.journal.damage:
+        yield Finding("journal", f"{len(store.journal.events):,} events", "")
+    uses = 0
+    for done, add in enumerate(adds := store.events(Add)):
+        space.progress("Checking item files", done, len(adds))
+        try:
+            if (count := sum(1 for _ in store.shelf.lines(add.file))) != add.count:
+                raise WsdError(
+                    f"{store.shelf.path(add.file)}: has {count:,} of its {add.count:,} lines; restore it"
+                )
+            uses += count
+        except WsdError as error:
+            yield Finding("items", "", str(error))
+    yield Finding("items", f"{uses:,} readable", "")
+    if not os.access(journal if (journal := folder / "journal").exists() else folder, os.W_OK):
+        yield Finding("folder", "", f"{folder}: you cannot write there, so you cannot label; ask its owner")
+
+
+def encoder(space: Workspace) -> Finding:
+    try:
+        space.featuriser.load_encoder(download=False)
+    except WsdError as error:
+        return Finding("encoder", "", f"{error}; `wsd-tui setup` fetches it")
+    return Finding("encoder", space.settings.encoder, "")

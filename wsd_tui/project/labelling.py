@@ -1,0 +1,162 @@
+"""Recording labels, and undoing what was recorded."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from itertools import takewhile
+from typing import Any
+
+import numpy as np
+from msgspec.structs import replace
+
+from wsd_tui.domain import OUTCOMES, Item, Judgement, Label, Passage, Reason, Record, Sense, Word, WsdError
+from wsd_tui.engine.audit import Audit
+from wsd_tui.engine.question import Question, closed_keys
+from wsd_tui.project.senses import Draft
+from wsd_tui.project.workspace import Workspace
+from wsd_tui.store.events import Add, Define, Event, Judge, Merge, Retire, Undo
+from wsd_tui.store.items import ID, KEY, ItemWriter, keys_of, number
+
+
+def judged(space: Workspace, word: Word, key: str, label: Label, reason: Reason, **more: Any) -> Judge:
+    """The event for a label, which may be one of OUTCOMES. An earlier flag and note carry over."""
+    outcome = next((each for each in OUTCOMES if (each,) == label), None)
+    before = space.store.ledger(word).judgement(key, space.annotator) or Judgement(key)
+    senses = () if outcome else tuple(sorted(label))
+    new = Judgement(key, senses, outcome, before.flag, before.note, space.annotator, reason)
+    return Judge(word=word, judgement=replace(new, **more))
+
+
+def locate(space: Workspace, ids: Iterable[str]) -> dict[str, tuple[Word, str]]:
+    """The word and key of each of the pool's items that has one of these ids, or keys."""
+    by_id = {number(each): each for each in ids if each}
+    by_key = {}
+    for each in by_id.values():
+        with suppress(ValueError):
+            if len(each) == 16 and each.isalnum():
+                by_key[int(each, 16)] = each
+    found: dict[str, tuple[Word, str]] = {}
+    for column, wanted in ((ID, by_id), (KEY, by_key)):
+        values = np.array(list(wanted), np.uint64)
+        for word in space.store.words() if wanted else ():
+            index = space.store.items(word).index
+            rows = index[np.isin(index[:, column], values)]
+            for value, key in zip(rows[:, column].tolist(), keys_of(rows[:, KEY]), strict=True):
+                found.setdefault(wanted[value], (word, key))
+    return found
+
+
+def find_item(space: Workspace, item_id: str, of: Word | None = None) -> Item:
+    if not (found := locate(space, [item_id])) or of not in (None, found[item_id][0]):
+        raise WsdError(
+            f"{of or 'the pool'} has no item '{item_id}'; take an id from `wsd-tui next` or `export`"
+        )
+    word, key = found[item_id]
+    return space.store.items(word).get([key])[0]
+
+
+def _names(value: object) -> list[str]:
+    values = value if isinstance(value, list | tuple) else [value]
+    return [str(each) for each in values if each not in (None, "")]
+
+
+def _label(draft: Draft, word: Word, answer: Mapping[str, Any], place: str) -> Label:
+    names, outcome = _names(answer.get("sense")), answer.get("outcome")
+    if bool(names) == bool(outcome):
+        raise WsdError(f"{place}: give either a `sense` or an `outcome` ({', '.join(OUTCOMES)})")
+    if outcome:
+        if (known := str(outcome).strip().lower()) not in OUTCOMES:
+            raise WsdError(f"{place}: there is no outcome '{outcome}'; use one of {', '.join(OUTCOMES)}")
+        return (known,)
+    ids = set()
+    for name in names:
+        if (sense_id := draft.find(word, name)) is None:
+            if draft.space.settings.senses != "none":
+                raise WsdError(
+                    f"{place}: {draft.unknown(word, name)}; correct it, or use `wsd-tui senses add`"
+                )
+            sense_id = draft.define(Sense(word.lemma, word.pos, name), improvised=True).id
+        ids.add(sense_id)
+    return tuple(sorted(ids))
+
+
+def label(
+    space: Workspace, answers: Iterable[tuple[str, Mapping[str, Any]]], *, ruling: bool = False
+) -> tuple[int, list[Sense]]:
+    """Record answers, each with its place, all or nothing. Returns how many were news, and senses made."""
+    answers = list(answers)
+    found = locate(space, (str(answer.get("id", "")) for _, answer in answers))
+    audit = (
+        Audit(space.store).among({key for _, key in found.values()}) if space.settings.audit_share else set()
+    )
+    overlap, draft = space.store.overlap(), Draft(space)
+    closed: dict[Word, set[str]] = {}
+    events: dict[str, Judge | None] = {}
+    for place, answer in answers:
+        if (item_id := str(answer.get("id", ""))) not in found:
+            raise WsdError(f"{place}: the pool has no item '{item_id}'; take the `id` from `wsd-tui next`")
+        word, key = found[item_id]
+        reason: Reason = "overlap" if key in overlap else "audit" if key in audit else "model"
+        more: dict[str, Any] = {"flag": bool(answer["flag"])} if "flag" in answer else {}
+        more |= {"note": str(answer["note"])} if answer.get("note") else {}
+        given = _label(draft, word, answer, place)
+        event = judged(space, word, key, given, reason, suggested=bool(answer.get("predicted")), **more)
+        ledger = space.store.ledger(word)
+        if given == ("skip",) and word not in closed:
+            closed[word] = closed_keys(space.store, word, space.annotator)
+        old = ledger.rulings.get(key) if ruling else ledger.judgements.get(key, {}).get(space.annotator)
+        same = old is not None and _same(draft, old, event) and (given != ("skip",) or key in closed[word])
+        events[key] = None if same else replace(event, ruling=ruling)
+    news = [event for event in events.values() if event]
+    space.record([*draft.events, *news])
+    return len(news), draft.made
+
+
+def _same(draft: Draft, old: Judge, new: Judge) -> bool:
+    before, now = old.judgement, new.judgement
+    said = draft.inventory(old.word.lemma).label(before.senses), before.outcome, before.flag, before.note
+    return before.reason != "bulk" and said == (now.senses, now.outcome, now.flag, now.note)
+
+
+def label_many(space: Workspace, word: Word, keys: Sequence[str], given: Label) -> None:
+    """One label for many lines: one batch, so one retrain and one undo."""
+    reason: Reason = "bulk" if len(keys) > 1 else "search"
+    space.record([judged(space, word, key, given, reason) for key in keys])
+
+
+def typed_question(space: Workspace, word: Word, text: str) -> Question:
+    for item in space.finder([word]).find([Passage(text.strip(), origin="typed")]):
+        return space.queue.question(item, "typed")
+    raise WsdError(f"no form of {word} is in that sentence; check the spelling, or add the form with `forms`")
+
+
+def add_example(space: Workspace, item: Item, given: Label) -> None:
+    """A sentence that the person typed, with its label."""
+    events: list[Event] = []
+    if item.key not in space.store.items(item.word):
+        writer = ItemWriter(space.store.shelf, item.word)
+        writer.write(Record(item), item.key)
+        events.append(Add(word=item.word, file=writer.finish(), role="pool", count=1))
+    space.record([*events, judged(space, item.word, item.key, given, "typed")])
+
+
+def undo(space: Workspace) -> list[Event]:
+    """Take back the annotator's last step, whichever run it was made in, and return its events."""
+    latest = (e for e in space.store.latest() if e.annotator == space.annotator and not e.setup)
+    steps = (event for event in latest if not isinstance(event, Undo))
+    if (last := next(steps, None)) is None:
+        raise WsdError(f"{space.annotator} has nothing to undo; `wsd-tui remove` takes an add back")
+    events: list[Event] = [last, *takewhile(lambda event: event.batch == last.batch, steps)]
+    space.record([Undo(targets=(last.batch,))])
+    return events[::-1]
+
+
+def described(events: list[Event]) -> str:
+    """A step in a few words."""
+    kinds, word = [type(event) for event in events], events[0].word
+    if labels := kinds.count(Judge):
+        return f"{labels:,} labels" if labels > 1 else f"the answer for an item of {word}"
+    if Retire in kinds:
+        return f"{'the split' if Define in kinds else 'the retirement'} of a sense of {word}"
+    if Merge in kinds:
+        return f"the merge of two senses of {word}"
+    return f"a change to the {'senses' if Define in kinds else 'features'} of {word}"

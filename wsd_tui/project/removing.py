@@ -1,0 +1,83 @@
+"""Taking an add back, and choosing which forms of a word count."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from wsd_tui.domain import Word, WsdError
+from wsd_tui.formats import Reading
+from wsd_tui.project.adding import add
+from wsd_tui.project.workspace import Workspace, some
+from wsd_tui.store.events import Add, Forms, Judge, Undo
+from wsd_tui.store.items import Items
+from wsd_tui.text.finder import form_of, typed_form
+
+
+def _paths(space: Workspace, event: Add) -> list[Path]:
+    return [Path(os.path.normpath((space.folder or Path()).resolve() / path)) for path in event.paths]
+
+
+def remove(
+    space: Workspace, paths: Sequence[Path] = (), words: Sequence[Word] = (), *, force: bool = False
+) -> int:
+    """Take back the adds of some files or words, or else the last add. Returns how many uses went.
+
+    Labels given by hand stay in the journal, and count again if their items are added again.
+    """
+    store, wanted = space.store, {path.resolve() for path in paths}
+    everything = store.events(Add)
+    adds = [
+        event
+        for event in everything
+        if (not words or event.word in words) and (not wanted or wanted.intersection(_paths(space, event)))
+        if words or wanted or event.batch == everything[-1].batch
+    ]
+    if not adds:
+        known = dict.fromkeys(os.path.relpath(path) for event in everything for path in _paths(space, event))
+        raise WsdError(f"no add matches; those so far read {some(known) or 'no file'}")
+    if others := {path for event in adds for path in _paths(space, event)} - wanted if wanted else ():
+        raise WsdError(
+            f"that add also read {some(map(os.path.relpath, others))}; name all its files to take it back"
+        )
+    batches = {event.batch for event in adds}
+    imported, given = [], set()
+    for word in {event.word for event in adds if event.role == "pool"}:
+        staying = [e.file for e in everything if e.word == word and e.role == "pool" and e not in adds]
+        rest = Items(store.shelf, staying)
+        for event in store.events(Judge, word):
+            if event.batch in batches:
+                imported.append(event.id)
+            elif event.judgement.label and event.judgement.item not in rest:
+                given.add(event.judgement.item)
+    if given and not force:
+        raise WsdError(
+            f"{len(given):,} of these items have been labelled since; --force removes them all the same"
+        )
+    space.record([Undo(targets=(*(event.id for event in adds), *imported))], setup=True)
+    return sum(event.count for event in adds)
+
+
+def forms(space: Workspace, word: Word) -> dict[str, int]:
+    """The forms that count for a word, each with its uses in the pool."""
+    hits = Counter(form_of(record.item) for record in space.store.items(word).records())
+    return dict(hits.most_common()) | dict.fromkeys(sorted(space.finder([word]).forms(word) - {*hits}), 0)
+
+
+def edit_forms(
+    space: Workspace, word: Word, added: Sequence[str] = (), removed: Sequence[str] = ()
+) -> list[str]:
+    """Labelled items stay. New forms are sought in the text that was added; returns notes on that."""
+    added, removed = [*map(typed_form, added)], [*map(typed_form, removed)]
+    if not all(added):
+        raise WsdError("a form cannot be empty; give one such as 'banks'")
+    if unknown := set(removed) - forms(space, word).keys() - space.store.form_edits(word)[1]:
+        raise WsdError(f"{word} has no form {some(sorted(unknown))}; `wsd-tui forms {word}` lists them")
+    space.record([Forms(word=word, added=tuple(added), removed=tuple(removed))], setup=True)
+    raw = [event for event in space.store.events(Add) if event.raw and added]
+    paths = list(dict.fromkeys(path for event in raw for path in _paths(space, event)))
+    if here := [path for path in paths if path.exists()]:
+        add(space, here, Reading(space.settings.language), lemmas=[word])
+    if added and (not raw or here != paths or not all(event.paths for event in raw)):
+        return ["Some of the text is no longer at hand: add it again to find the new forms in it."]
+    return []

@@ -1,0 +1,60 @@
+"""A row for each sense: how frequent it is in the corpus, and its best example sentences."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from wsd_tui.domain import Item, Word
+from wsd_tui.project.workspace import Workspace
+
+EXAMPLES = 3
+
+
+def _marked(item: Item) -> str:
+    text = item.text
+    for start, end in reversed(item.spans):
+        text = f"{text[:start]}[[{text[start:end]}]]{text[end:]}"
+    return text
+
+
+def _examples(space: Workspace, word: Word) -> dict[str, list[str]]:
+    """Whole, readable sentences that the model is surest of. Those that a person labelled come first."""
+    trainer, labels = space.engine.trainer(word), space.store.labels(word)
+    model, names = trainer.model(), trainer.inventory.names(word.pos)
+    keys = list(dict.fromkeys([*list(labels)[:1000], *space.engine.window(word)[0]]))
+    items = space.store.items(word).get(keys)
+    ranked: dict[str, list[tuple[tuple[bool, bool, float], str]]] = {}
+    for key, item, row in zip(
+        keys, items, model.probabilities(trainer.rows(items)).tolist() if keys else (), strict=True
+    ):
+        for sense_id, probability in zip(model.classes, row, strict=True):
+            if labels[key] == (sense_id,) if key in labels else probability > 0.8:
+                rank = key in labels, 6 <= len(item.text.split()) <= 30, probability
+                ranked.setdefault(names[sense_id], []).append(
+                    (rank, _marked(item) + " (unchecked)" * (key not in labels))
+                )
+    return {
+        name: [text for _, text in sorted(found, reverse=True)[:EXAMPLES]] for name, found in ranked.items()
+    }
+
+
+def sense_report(space: Workspace, words: Sequence[Word]) -> Iterator[dict[str, Any]]:
+    for done, word in enumerate(words):
+        space.progress("Reporting lemmas", done, len(words))
+        examples = _examples(space, word)
+        for sense in space.reporter.summary(word).facts.senses:
+            share, best = sense.frequency, [*examples.get(sense.name, ()), *[""] * EXAMPLES]
+            yield {
+                "lemma": word.lemma,
+                "pos": word.pos,
+                "sense": sense.name,
+                "gloss": sense.gloss,
+                **{
+                    name: round(value or 0, 4)
+                    for name, value in zip(
+                        ("frequency", "low", "high"), (share.estimate, share.low, share.high), strict=True
+                    )
+                },
+                "n": share.n,
+                "labels": sense.labels,
+                **{f"example {n + 1}": best[n] for n in range(EXAMPLES)},
+            }

@@ -1,0 +1,165 @@
+"""Making and editing senses. Each function is one batch of events, so one undo takes it back."""
+
+from collections.abc import Iterable, Sequence
+
+from msgspec.structs import replace
+
+from wsd_tui.domain import MAX_SENSES, Sense, Word, WsdError
+from wsd_tui.project.workspace import Workspace, some
+from wsd_tui.store.events import Define, Event, Merge, Retire
+from wsd_tui.store.inventory import Inventory
+
+
+class Draft:
+    """The project's senses with changes that are not recorded yet."""
+
+    def __init__(self, space: Workspace) -> None:
+        self.space = space
+        self.events: list[Event] = []
+        self.made: list[Sense] = []
+        self._inventories: dict[str, Inventory] = {}
+        self._ids: dict[Word, dict[str, str]] = {}
+
+    def inventory(self, lemma: str) -> Inventory:
+        return self._inventories.get(lemma) or self.space.store.inventory(lemma)
+
+    def add(self, events: Sequence[Event]) -> None:
+        if events:
+            word = events[0].word
+            self._inventories[word.lemma] = self.inventory(word.lemma).extended(events)
+            self.events += events
+            for each in word.siblings():
+                self._ids.pop(each, None)
+
+    def copy_in(self, word: Word) -> None:
+        """Senses in use are copied from the lexicon, so that opening the project needs none."""
+        if not (word.pos and self.inventory(word.lemma).senses(word.pos)):
+            self.add(self.inventory(word.lemma).additions(self.space.lexicon_senses(word)))
+
+    def define(self, sense: Sense, *, improvised: bool) -> Sense:
+        inventory = self.inventory(sense.lemma)
+        self.check_name(sense.word, sense.name)
+        if len(inventory.defined) >= MAX_SENSES:
+            raise WsdError(f"{sense.word} would have over {MAX_SENSES:,} senses; check the column of senses")
+        self.made.append(sense := inventory.identified(sense))
+        self.add([Define(word=sense.word, sense=sense, improvised=improvised)])
+        return sense
+
+    def check_name(self, word: Word, name: str) -> None:
+        if not name.strip() or not name.isprintable():
+            raise WsdError("a sense needs a name on one line; type one such as 'money'")
+        if any(sense.name == name for sense in self.inventory(word.lemma).senses(word.pos)):
+            raise WsdError(f"{word} has a sense '{name}' already; choose another name, or merge the two")
+
+    def find(self, word: Word, name: str) -> str | None:
+        """The id of the sense that a file or a person means by a name."""
+        if word not in self._ids:
+            self._ids[word] = self.inventory(word.lemma).ids(word.pos)
+        ids = self._ids[word]
+        if name in ids:
+            return ids[name]
+        alike = {each for known, each in ids.items() if known.casefold() == name.strip().casefold()}
+        return alike.pop() if len(alike) == 1 else None
+
+    def unknown(self, word: Word, name: str) -> str:
+        names = [sense.name for sense in self.inventory(word.lemma).senses(word.pos)]
+        return f"{word} has no sense '{name}' (it has {some(names) or 'none'})"
+
+    def sense(self, word: Word, name: str) -> Sense:
+        if (sense_id := self.find(word, name)) is None:
+            raise WsdError(f"{self.unknown(word, name)}; name one of those")
+        return self.inventory(word.lemma).defined[sense_id]
+
+    def take(self, sense: Sense) -> str | None:
+        """Bring in a row of a sense table. Returns a line about it if it rewords a sense."""
+        inventory = self.inventory(sense.lemma)
+        former = [old for old in inventory.history if old.name == sense.name and old.pos in (sense.pos, "")]
+        if not former:
+            self.define(sense, improvised=False)
+            return None
+        current = inventory.defined[former[-1].id]
+        # A row that is as it once was has not been edited; it only lags behind edits made here.
+        if any(sense.gloss in ("", old.gloss) and sense.examples in ((), old.examples) for old in former):
+            return None
+        new = replace(
+            current, gloss=sense.gloss or current.gloss, examples=sense.examples or current.examples
+        )
+        self.add([Define(word=current.word, sense=new)])
+        reworded = current.gloss and new.gloss != current.gloss
+        return (
+            f"{sense.word} {sense.name}: '{current.gloss}' would become '{new.gloss}'" if reworded else None
+        )
+
+
+class GlossesChanged(WsdError):
+    def __init__(self, changes: list[str]) -> None:
+        super().__init__(
+            f"{len(changes)} glosses differ from the project's ({some(changes, 1)}), and renumbered senses would "
+            "change what labels mean; `wsd-tui senses import FILE` shows them all, and --yes takes them"
+        )
+        self.changes = changes
+
+
+def import_table(
+    space: Workspace, table: Iterable[Sense], *, reword: bool = False, setup: bool = False
+) -> int:
+    """Senses that the table lacks stay, with their labels. Returns how many were added or changed."""
+    draft = Draft(space)
+    changes = [change for sense in table if (change := draft.take(sense))]
+    if changes and not reword:
+        raise GlossesChanged(changes)
+    space.record(draft.events, setup=setup)
+    return len(draft.events)
+
+
+def new_sense(space: Workspace, word: Word, name: str, gloss: str = "") -> Sense:
+    draft = Draft(space)
+    draft.copy_in(word)
+    sense = draft.define(Sense(word.lemma, word.pos, name.strip(), gloss.strip()), improvised=True)
+    space.record(draft.events)
+    return sense
+
+
+def edit(
+    space: Workspace, word: Word, sense: str, *, name: str | None = None, gloss: str | None = None
+) -> None:
+    """Rename or regloss. A shared sense, such as a frame, changes under every lemma."""
+    draft = Draft(space)
+    found = draft.sense(word, sense)
+    everywhere = (each for lemma in space.store.lemmas() for each in space.store.senses(Word(lemma)))
+    for old in [s for s in everywhere if s.shared and s.name == found.name] if found.shared else [found]:
+        new = replace(old, name=(old.name if name is None else name.strip()))
+        if new.name != old.name:
+            draft.check_name(old.word, new.name)
+        draft.add([Define(word=old.word, sense=new if gloss is None else replace(new, gloss=gloss.strip()))])
+    space.record(draft.events)
+
+
+def merge(space: Workspace, word: Word, sense: str, into: str) -> None:
+    draft = Draft(space)
+    old, new = draft.sense(word, sense), draft.sense(word, into)
+    if old.id == new.id:
+        raise WsdError(f"'{sense}' and '{into}' are the same sense; name two different ones")
+    space.record([Merge(word=word, sense=old.id, into=new.id)])
+
+
+def retire(space: Workspace, word: Word, sense: str, parts: Sequence[tuple[str, str]] = ()) -> int:
+    """Take a sense off the menu; with `parts`, names and glosses, that is a split.
+
+    Returns how many items had the sense. They are asked again, and keep their label until then.
+    """
+    draft = Draft(space)
+    old = draft.sense(word, sense)
+    affected = sum(old.id in label for label in space.store.labels(word).values())
+    draft.add([Retire(word=word, sense=old.id)])
+    for name, gloss in parts:
+        draft.define(Sense(old.lemma, old.pos, name.strip(), gloss.strip()), improvised=True)
+    space.record(draft.events)
+    return affected
+
+
+def split(space: Workspace, word: Word, sense: str, parts: Sequence[str]) -> int:
+    """Each part is "name" or "name=gloss"."""
+    if len(parts) < 2:
+        raise WsdError("a split needs two or more parts, each as NAME or NAME=GLOSS")
+    return retire(space, word, sense, [(part.partition("=")[0], part.partition("=")[2]) for part in parts])

@@ -1,0 +1,88 @@
+"""What `add` and `tag` read: files, folders, standard input, other projects and the API's own values."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import groupby, islice
+from pathlib import Path
+from random import Random
+from typing import Any, cast
+
+from wsd_tui import settings
+from wsd_tui.domain import Item, Passage, Record, Sense, Word
+from wsd_tui.files import FILE_NAME
+from wsd_tui.formats import Reading, read, record_from
+from wsd_tui.project.exporting import labelled
+from wsd_tui.project.workspace import Workspace
+from wsd_tui.text.content import content_items
+
+Source = str | Path | Mapping[str, Any] | Record | Passage
+Sources = Source | Iterable[Source]
+Entry = Record | Passage | Sense
+
+COUNTED = 20_000  # sentences, at random, that tell which words are commonest
+
+
+def several(sources: Sources) -> Iterable[Source]:
+    single = isinstance(sources, str | Path | Mapping | Record | Passage)
+    return [cast(Source, sources)] if single else cast(Iterable[Source], sources)
+
+
+def entries(sources: Iterable[Source], reading: Reading, *, projects: bool = False) -> Iterator[Entry]:
+    """With `projects`, a project's folder stands for its labels."""
+    for number, source in enumerate(sources, 1):
+        if isinstance(source, Record | Passage):
+            yield source
+        elif isinstance(source, Mapping):
+            yield record_from(dict(source), f"item {number}", reading)
+        elif projects and (Path(source) / FILE_NAME).is_file():
+            reading.recognised[str(source)] = "the labels of a project"
+            yield from labelled(Workspace(Path(source), settings.load(Path(source))))
+        else:
+            yield from read([source], reading)
+
+
+def with_targets(
+    found: Iterable[Entry], find: Callable[[Iterable[Passage]], Iterable[Item]]
+) -> Iterator[Record | Item | Sense]:
+    """The same stream, with each run of raw sentences replaced by the items in it."""
+    for raw, run in groupby(found, key=lambda entry: isinstance(entry, Passage)):
+        same: Any = run
+        yield from find(same) if raw else same
+
+
+def all_words(space: Workspace, passages: Iterable[Passage]) -> Iterator[Item]:
+    lookup = space.lexicon.base if space.has_lexicon else lambda form, pos: None
+    return content_items(passages, space.analyser, space.settings.language, lookup)
+
+
+def commonest(space: Workspace, found: Iterable[Entry], count: int) -> list[Word]:
+    """The most frequent content words that have, or may turn out to have, several senses."""
+    marked: Counter[Word] = Counter()
+    sample: list[Passage] = []
+    random, sentences = Random(0), 0
+    for entry in found:
+        if isinstance(entry, Record):
+            marked[entry.item.word] += 1
+        elif isinstance(entry, Passage):
+            sentences += 1
+            if len(sample) < COUNTED:
+                sample.append(entry)
+            elif (place := random.randrange(sentences)) < COUNTED:
+                sample[place] = entry
+
+    def reported() -> Iterator[Passage]:
+        for done, passage in enumerate(sample):
+            if done % 500 == 0:
+                space.progress("Counting words", done, len(sample))
+            yield passage
+
+    table = space.settings.senses == "table"
+    items = space.finder(space.words()).find(reported()) if table else all_words(space, reported())
+    for word, hits in Counter(item.word for item in items).items():
+        marked[word] += hits * sentences // len(sample)
+
+    def ambiguous(word: Word) -> bool:
+        senses = space.store.senses(word) or space.lexicon_senses(word)
+        return len(senses) > 1 or (space.settings.senses == "none" and not senses)
+
+    return list(islice(filter(ambiguous, sorted(marked, key=lambda word: (-marked[word], word))), count))

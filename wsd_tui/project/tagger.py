@@ -1,0 +1,127 @@
+"""Tagging new text as a stream, with a project's models or with exported ones."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property, lru_cache, partial
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self, Unpack
+
+import msgspec
+
+from wsd_tui import resources
+from wsd_tui.domain import Item, Passage, Prediction, Progress, Record, Word, WsdError, digest, quiet
+from wsd_tui.engine.predicting import Tagging, predict
+from wsd_tui.formats import Reading, to_wire
+from wsd_tui.project import sources
+from wsd_tui.project.packing import Packed
+from wsd_tui.project.workspace import Workspace
+from wsd_tui.store.cache import Cache
+from wsd_tui.text.finder import Finder
+
+if TYPE_CHECKING:
+    from wsd_tui.project.adding import ReadOptions
+
+BATCH = 2048
+MODELS_IN_MEMORY = 6000
+
+
+class Tagger:
+    def __init__(self, space: Workspace) -> None:
+        self.space = space
+        self.left_out: list[str] = []
+        self._tagging = lru_cache(MODELS_IN_MEMORY)(self._load)
+
+    @classmethod
+    def load(cls, folder: str | Path, progress: Progress = quiet) -> Self:
+        """The tagger that `export --model` wrote. It is refused if this machine would tag differently."""
+        from wsd_tui.project.shipping import ShippedTagger
+
+        return ShippedTagger(Path(folder), progress)  # type: ignore[return-value]
+
+    def tag(self, source: sources.Sources, **options: Any) -> list[dict[str, Any]]:
+        """Tag files, folders or dicts, with the options of `Project.tag`."""
+        return [to_wire(*row) for row in self.stream(source, **options)]
+
+    def stream(
+        self,
+        source: sources.Sources,
+        *,
+        all_words: bool = False,
+        threshold: float = 0.0,
+        **options: Unpack["ReadOptions"],
+    ) -> Iterator[tuple[Record, Prediction]]:
+        """Below the threshold of confidence, the answer is null."""
+        if all_words and not self.space.has_lexicon:
+            raise WsdError(
+                "--all-words needs a project with a lexicon's senses; make one with --senses wordnet"
+            )
+        reading = Reading(self.space.settings.language, labels=False, left_out=self.left_out, **options)
+        find = partial(sources.all_words, self.space) if all_words else self._find
+        found = sources.with_targets(sources.entries(sources.several(source), reading), find)
+        items = (
+            each.item if isinstance(each, Record) else each
+            for each in found
+            if isinstance(each, Record | Item)
+        )
+        done = 0
+        while batch := list(islice(items, BATCH)):
+            predictions = predict([*map(self._respelt, batch)], self.space.featuriser, self._tagging)
+            for item, guess in zip(batch, predictions, strict=True):
+                sure = guess.confidence is None or guess.confidence >= threshold
+                bare = msgspec.structs.replace(item, tokens=()) if all_words else item
+                yield Record(bare), guess if sure else Prediction(None, guess.confidence)
+            self.space.progress("Tagging", done := done + len(batch), None)
+
+    def words(self) -> list[Word]:
+        """The words that are looked for in raw text."""
+        return self.space.words()
+
+    def by_tag(self) -> set[Word]:
+        return self.space.tagged_words()
+
+    @cached_property
+    def _finder(self) -> Finder:
+        if not (words := self.words()):
+            raise WsdError("the project has no lemma to look for in raw text; add some, or give --all-words")
+        return self.space.finder(words, self.by_tag())
+
+    def _find(self, passages: Iterable[Passage]) -> Iterator[Item]:
+        return self._finder.find(passages)
+
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        lemmas = [word.lemma for word in self.words()] if not self.space.has_lexicon else []
+        return {lemma.casefold(): lemma for lemma in lemmas} | {lemma: lemma for lemma in lemmas}
+
+    def _respelt(self, item: Item) -> Item:
+        """ "Bank" is the sense table's "bank", unless the table has both."""
+        lemma = self._spellings.get(item.lemma) or self._spellings.get(item.lemma.casefold(), item.lemma)
+        return item if lemma == item.lemma else msgspec.structs.replace(item, lemma=lemma)
+
+    @cached_property
+    def stamp(self) -> str:
+        """What all models depend on, besides their own word's events."""
+        return digest(msgspec.json.encode([self.space.settings, self.space.groups]))
+
+    @cached_property
+    def _caches(self) -> tuple[Cache, Cache]:
+        """A word that the project has never touched has the same model in every project like it."""
+        return Cache(self.space.store.cache, "models"), Cache(resources.cache_folder() / "models", self.stamp)
+
+    def _load(self, word: Word) -> Tagging:
+        space = self.space
+        own = (
+            space.store.inventory(word.lemma).defined
+            or space.store.ledger(word).labels
+            or not space.has_lexicon
+        )
+        cache, stamp = self._caches[not own], self.stamp + space.store.fingerprint(word)
+        if (packed := cache.get(str(word), stamp, Packed)) is None:
+            tagging = Tagging.of(space.engine.new_trainer(word))
+            try:
+                packed = Packed.of(tagging)
+            except WsdError:  # a plugin's learner need not be able to store its models
+                return tagging
+            if packed.names:
+                cache.put(str(word), stamp, packed)
+        return packed.tagging(space.settings.learner)

@@ -1,0 +1,112 @@
+"""Several annotators: the overlap sample, their agreement, and copies that were labelled elsewhere."""
+
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from msgspec import Struct
+
+from wsd_tui import settings
+from wsd_tui.domain import Item, Label, Word, WsdError
+from wsd_tui.files import replacing
+from wsd_tui.metrics.agreement import Agreement, agreement
+from wsd_tui.project.workspace import Workspace
+from wsd_tui.store.events import Add, Overlap
+from wsd_tui.store.items import KEY, keys_of, scrambled
+from wsd_tui.store.store import Store
+
+
+class Agreements(Struct, frozen=True):
+    overall: Agreement
+    lemmas: dict[str, Agreement]
+    overlap: int  # the size of the overlap sample
+    disputed: int  # disagreements that wait for an adjudicator
+
+
+class Dispute(NamedTuple):
+    item: Item
+    answers: dict[str, Label]
+
+
+def draw_overlap(space: Workspace, size: int) -> None:
+    """Make the overlap sample this large. It has a random order of its own, apart from the audit's."""
+    store, drawn = space.store, space.store.overlap()
+    candidates = []
+    for word in store.words():
+        if len(store.senses(word)) != 1:
+            keys = np.unique(store.items(word).index[:, KEY])
+            first = np.argsort(ranks := scrambled(keys, store.seed + 1))[: size + len(drawn)]
+            candidates += [
+                (r, word, k) for r, k in zip(ranks[first].tolist(), keys_of(keys[first]), strict=True)
+            ]
+    new = [(word, key) for _, word, key in sorted(candidates) if key not in drawn][
+        : max(size - len(drawn), 0)
+    ]
+    words = dict.fromkeys(word for word, _ in new)
+    space.record(
+        [Overlap(word=w, items=tuple(key for word, key in new if word == w)) for w in words], setup=True
+    )
+
+
+def hidden(space: Workspace) -> set[str]:
+    """The overlap items that the annotator has yet to label: no screen shows an answer for them."""
+    ledger = space.store.ledger
+    return {
+        key for key, word in space.store.overlap().items() if space.annotator not in ledger(word).answers(key)
+    }
+
+
+def agreements(space: Workspace, words: Sequence[Word] = ()) -> Agreements:
+    """Over all items that two or more people have read and labelled, in today's senses."""
+    units: dict[Word, list[dict[str, str]]] = {}
+    for word in words or space.store.words():
+        ledger, names = space.store.ledger(word), space.store.inventory(word.lemma).names(word.pos)
+        for key, said in ledger.judgements.items():
+            if len(said) > 1:
+                answers = {w: a for w, a in ledger.answers(key).items() if said[w].judgement.reason != "bulk"}
+                unit = {
+                    who: "+".join(sorted(names[each] for each in label)) for who, label in answers.items()
+                }
+                if len(unit) > 1:
+                    units.setdefault(word, []).append(unit)
+    pooled = [
+        {who: f"{word} {name}" for who, name in unit.items()} for word, each in units.items() for unit in each
+    ]
+    return Agreements(
+        agreement(pooled),
+        {str(word): agreement(each) for word, each in units.items()},
+        len(space.store.overlap()),
+        sum(len(space.store.ledger(word).disputed()) for word in units),
+    )
+
+
+def disputes(space: Workspace, *, blind: bool = True) -> list[Dispute]:
+    """With `blind`, someone who labels overlap items sees none that they have yet to label."""
+    store = space.store
+    unseen = hidden(space) if blind else set()
+    if len(unseen) == len(store.overlap()) and not store.asked[space.annotator]:
+        unseen = set()  # they only adjudicate
+    found = []
+    for word in store.words():
+        keys = [
+            key for key in store.ledger(word).disputed() if key not in unseen and key in store.items(word)
+        ]
+        found += [Dispute(item, store.ledger(word).answers(item.key)) for item in store.items(word).get(keys)]
+    return found
+
+
+def merge(space: Workspace, other: Path) -> tuple[int, list[str]]:
+    """Take in a copy's events, with their own ids and clocks. Returns how many were new, and its damage."""
+    theirs = settings.load(other)
+    for name in ("language", "senses"):
+        if getattr(theirs, name) != getattr(space.settings, name):
+            raise WsdError(f"{other}: has {name} = {getattr(theirs, name)}, so it is no copy of this project")
+    copy = Store(other)
+    for add in copy.journal.events.values():
+        if isinstance(add, Add) and copy.live(add) and not space.store.shelf.path(add.file).exists():
+            copy.shelf.index(add.file)  # refuses a damaged file
+            with copy.shelf.open(add.file) as source, replacing(space.store.shelf.path(add.file)) as target:
+                shutil.copyfileobj(source, target)
+    return space.store.adopt(copy.journal.events.values()), copy.journal.damage

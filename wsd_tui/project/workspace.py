@@ -1,0 +1,203 @@
+"""An open project's parts, each made when it is first needed."""
+
+import getpass
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from wsd_tui.domain import Progress, Record, Sense, Word, WsdError, quiet
+from wsd_tui.files import GROUPS
+from wsd_tui.settings import Settings
+from wsd_tui.store.events import Add, Event
+from wsd_tui.store.store import Store
+
+if TYPE_CHECKING:
+    from wsd_tui.engine.engine import Engine
+    from wsd_tui.engine.queue import Queue
+    from wsd_tui.engine.report import Reporter
+    from wsd_tui.features.featuriser import Featuriser
+    from wsd_tui.lexicon import Lexicon
+    from wsd_tui.lexicon.semcor import SemCor
+    from wsd_tui.text.analysis import Analyser
+    from wsd_tui.text.finder import Finder
+
+
+def login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # an account without a name, as in many containers
+        return "anonymous"
+
+
+def some(names: Iterable[object], most: int = 8) -> str:
+    """A list short enough for a message."""
+    texts = list(map(str, names))
+    return ", ".join(texts[:most]) + (f" and {len(texts) - most:,} more" if len(texts) > most else "")
+
+
+class Workspace:
+    """With no folder it lives in memory. One thread at a time may use it."""
+
+    def __init__(
+        self,
+        folder: Path | None,
+        settings: Settings,
+        annotator: str | None = None,
+        progress: Progress = quiet,
+    ) -> None:
+        self.folder, self.settings, self.progress = folder, settings, progress
+        self.annotator = (annotator or "").strip() or login_name()
+        self.store = Store(folder, settings.seed)
+
+    def record(self, events: Sequence[Event], *, setup: bool = False) -> str:
+        return self.store.record(events, self.annotator, setup=setup)
+
+    def use(self, settings: Settings) -> None:
+        """Go on under other settings. They are not saved."""
+        self.settings = settings
+        for part in ("featuriser", "engine", "queue", "reporter"):
+            vars(self).pop(part, None)
+
+    def reopen(self) -> None:
+        self.store = Store(self.folder, self.settings.seed)
+        self.use(self.settings)
+
+    # Words and senses
+
+    @property
+    def has_lexicon(self) -> bool:
+        return self.settings.senses not in ("none", "table")
+
+    @cached_property
+    def lexicon(self) -> "Lexicon":
+        from wsd_tui.lexicon import open_lexicon
+
+        return open_lexicon(self.settings.senses, self.settings.language, self.progress)
+
+    @cached_property
+    def groups(self) -> dict[str, list[Sense]]:
+        if self.folder is None or not (path := self.folder / GROUPS).exists():
+            return {}
+        try:
+            return msgspec.json.decode(path.read_bytes(), type=dict[str, list[Sense]])
+        except ValueError as error:
+            raise WsdError(f"{path}: damaged ({error}); restore it from a backup") from None
+
+    def lexicon_senses(self, word: Word) -> list[Sense]:
+        if not self.has_lexicon:
+            return []
+        senses = self.lexicon.senses(word)
+        groups = [
+            msgspec.structs.replace(group, lemma=word.lemma)
+            for group in self.groups.get(word.lemma.lower(), ())
+            if word.pos in ("", group.pos)
+        ]
+        if not groups:
+            return senses
+        from wsd_tui.lexicon.groups import resolve_groups
+
+        grouped = {group.pos for group in groups}
+        return resolve_groups(groups, self.lexicon)[0] + [
+            sense for sense in senses if sense.pos not in grouped
+        ]
+
+    def words(self) -> list[Word]:
+        """The words that have items, then those that have only senses."""
+        added = [*self.store.words(), *self.store.words("gold"), *self.store.words("source")]
+        whole = {word.lemma for word in added if not word.pos and self.has_lexicon}
+        defined = (
+            sense.word
+            for lemma in self.store.lemmas()
+            if lemma not in whole
+            for sense in self.store.inventory(lemma).senses("")
+        )
+        return list(dict.fromkeys([*added, *defined]))
+
+    def named(self, name: str | Word) -> list[Word]:
+        """The project's words that someone may mean by "bank.n", "bank" or "Bank"."""
+        asked = Word.parse(name) if isinstance(name, str) else name
+        if not asked.lemma:
+            raise WsdError("a lemma cannot be empty; give one such as bank.n")
+        words = self.words()
+        if asked in words:
+            return [asked]
+        alike = [
+            w for w in words if w.lemma.casefold() == asked.lemma.casefold() and asked.pos in ("", w.pos)
+        ]
+        return [word for word in alike if word.lemma == asked.lemma] or alike
+
+    def word(self, name: str | Word) -> Word:
+        """The one word of the project that a name stands for."""
+        words = self.named(name)
+        if len(words) == 1:
+            return words[0]
+        if words:
+            raise WsdError(f"'{name}' could be {some(words)}; name one of them")
+        raise WsdError(f"the project has no lemma '{name}'; it has {some(self.words()) or 'none yet'}")
+
+    def pool_words(self, names: Iterable[str | Word] = ()) -> list[Word]:
+        """The words with these names, or else all that have items."""
+        return [self.word(name) for name in names] or list(self.store.words())
+
+    # Text
+
+    @cached_property
+    def analyser(self) -> "Analyser":
+        from wsd_tui.text.analysis import load_analyser
+
+        return load_analyser(self.settings.analyser, self.settings.language)
+
+    def tagged_words(self) -> set[Word]:
+        """The words that are found only where the tagger agrees on their part of speech."""
+        return {add.word for add in self.store.events(Add) if add.by_tag}
+
+    def finder(self, words: Sequence[Word], by_tag: Iterable[Word] = ()) -> "Finder":
+        from wsd_tui.text.finder import Finder
+
+        edits = {word: self.store.form_edits(word) for word in words}
+        return Finder(
+            words,
+            self.settings.language,
+            analyser=self.analyser,
+            added={word: added for word, (added, _) in edits.items() if added},
+            removed={word: removed for word, (_, removed) in edits.items() if removed},
+            by_tag=set(by_tag),
+        )
+
+    # Learning
+
+    @cached_property
+    def _semcor(self) -> "SemCor":
+        from wsd_tui.lexicon.semcor import SemCor
+
+        return SemCor(self.progress)
+
+    def corpus(self, word: Word) -> Sequence[Record]:
+        return self._semcor.examples(word) if self.settings.source == "semcor" else ()
+
+    @cached_property
+    def featuriser(self) -> "Featuriser":
+        from wsd_tui.features.featuriser import Featuriser
+
+        return Featuriser(self.settings, self.store.cache, self.progress)
+
+    @cached_property
+    def engine(self) -> "Engine":
+        from wsd_tui.engine.engine import Engine
+
+        return Engine(self.store, self.settings, self.featuriser, self.corpus, self.lexicon_senses)
+
+    @cached_property
+    def queue(self) -> "Queue":
+        from wsd_tui.engine.queue import Queue
+
+        return Queue(self.engine)
+
+    @cached_property
+    def reporter(self) -> "Reporter":
+        from wsd_tui.engine.report import Reporter
+
+        return Reporter(self.engine, self.queue.audit)

@@ -1,0 +1,102 @@
+"""A lemma's senses as the sense events leave them."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from msgspec.structs import replace
+
+from wsd_tui.domain import NULL_CLASSES, Label, Sense
+from wsd_tui.store.events import Define, Event, Merge, Retire
+
+
+class _Names(dict[str, str]):
+    def __missing__(self, key: str) -> str:
+        """An outcome is its own name; a sense whose making was undone goes by its first one."""
+        return key.split(":", 1)[-1]
+
+
+class Inventory:
+    def __init__(self, events: Iterable[Event]) -> None:
+        self._events = events = [event for event in events if isinstance(event, Define | Retire | Merge)]
+        self.defined: dict[str, Sense] = {}  # by id, in the order of the menu, merged and retired ones too
+        self.merged: dict[str, str] = {}
+        self.retired: set[str] = set()
+        self.improvised = False
+        self.history: list[Sense] = []  # every definition there has been
+        for event in events:
+            if isinstance(event, Define):
+                self.defined[event.sense.id] = event.sense
+                self.history.append(event.sense)
+                self.improvised |= event.improvised
+            elif isinstance(event, Retire):
+                self.retired.add(event.sense)
+            elif self.current(event.into) != self.current(event.sense):
+                self.merged[self.current(event.sense)] = self.current(event.into)
+
+    def current(self, sense_id: str) -> str:
+        while sense_id in self.merged:
+            sense_id = self.merged[sense_id]
+        return sense_id
+
+    def label(self, label: Label) -> Label:
+        """A stored label in today's sense ids."""
+        return label if len(label) == 1 and not self.merged else tuple(sorted({*map(self.current, label)}))
+
+    def usable(self, label: Label) -> bool:
+        """Whether a label says something about today's senses: not so after a split."""
+        return bool(label) and all(
+            each in NULL_CLASSES or (each in self.defined and each not in self.retired) for each in label
+        )
+
+    def senses(self, pos: str) -> list[Sense]:
+        """The menu. An unknown part of speech is offered them all, and two of one name are told apart."""
+        senses = [
+            self._with_merged(sense)
+            for sense in self.defined.values()
+            if sense.id not in self.merged and sense.id not in self.retired and self.fits(sense, pos)
+        ]
+        names = Counter(sense.name for sense in senses)
+        return [replace(s, name=f"{s.name}.{s.pos}") if names[s.name] > 1 and s.pos else s for s in senses]
+
+    @staticmethod
+    def fits(sense: Sense, pos: str) -> bool:
+        return not pos or sense.pos in (pos, "")
+
+    def _with_merged(self, sense: Sense) -> Sense:
+        for other in (self.defined.get(each) for each in self.merged if self.current(each) == sense.id):
+            if other is not None:
+                sense = replace(sense, examples=(*sense.examples, *other.examples))
+        return sense
+
+    def names(self, pos: str) -> dict[str, str]:
+        """The name of every class that a label or a prediction can hold."""
+        return _Names({sense.id: sense.name for sense in [*self.defined.values(), *self.senses(pos)]})
+
+    def ids(self, pos: str) -> dict[str, str]:
+        """Every name by which a file may call a sense: its own, a former one, or a key that it groups."""
+        names = [(key, sense.id) for sense in self.defined.values() for key in sense.members]
+        names += [(sense.name, sense.id) for sense in self.history]
+        names = [(name, each) for name, each in names if self.fits(self.defined[each], pos)]
+        meanings: dict[str, set[str]] = {}
+        for name, each in names:
+            if self.current(each) not in self.retired:
+                meanings.setdefault(name, set()).add(self.current(each))
+        clear = {name: ids.pop() for name, ids in meanings.items() if len(ids) == 1}
+        return clear | {sense.name: sense.id for sense in self.senses(pos)}
+
+    def identified(self, sense: Sense) -> Sense:
+        """A new sense with its id. Two copies of a project that make the same sense agree on it."""
+        sense_id = f"{sense.pos}:{sense.name}"
+        while sense_id in self.defined:
+            sense_id += "'"
+        return replace(sense, id=sense_id)
+
+    def additions(self, senses: Iterable[Sense]) -> list[Define]:
+        """The events that copy in a lexicon's senses, for the parts of speech that have none yet."""
+        covered = {sense.pos for sense in self.defined.values()}
+        new = () if "" in covered else (sense for sense in senses if sense.pos not in covered)
+        return [Define(word=sense.word, sense=self.identified(sense)) for sense in new]
+
+    def extended(self, events: Sequence[Event]) -> "Inventory":
+        """What this would be after more events."""
+        return Inventory([*self._events, *events]) if events else self

@@ -1,0 +1,31 @@
+"""Telling key presses from pasted text and from a key that is held down."""
+
+import asyncio
+
+from textual.events import Key
+
+BURST = 0.015  # seconds; no hand presses two keys this close together
+REPEAT = 0.11  # key repeat is faster than this, and deliberate presses are slower
+LOOK_AHEAD = 0.001
+
+
+class Gate:
+    def __init__(self) -> None:
+        self._newest: Key | None = None
+        self._next: dict[int, float] = {}  # a waiting key: when the one after it came
+        self._previous: Key | None = None
+
+    def arrived(self, key: Key) -> None:
+        if self._newest is not None and self._newest is not self._previous:
+            self._next[id(self._newest)] = key.time
+        self._newest = key
+
+    async def admits(self, key: Key, *, guarded: bool) -> bool:
+        """Every key passes through here in turn, but only a guarded one can be turned away."""
+        previous = self._previous
+        too_soon = previous and key.time - previous.time < (REPEAT if key.key == previous.key else BURST)
+        if guarded and not too_soon:
+            await asyncio.sleep(LOOK_AHEAD)  # the first key of a paste shows only by what follows it
+        followed = self._next.pop(id(key), key.time + BURST + 1) - key.time < BURST
+        self._previous = key
+        return not (guarded and (too_soon or followed))

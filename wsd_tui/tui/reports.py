@@ -1,0 +1,150 @@
+"""The project's figures as tables and lines. The dashboard and the commands show the same ones."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from rich.console import Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from wsd_tui.engine.status import Estimate, Status, WordFacts
+from wsd_tui.tui.display import cut, percent, plain
+from wsd_tui.tui.plots import Series, plot
+
+if TYPE_CHECKING:
+    from wsd_tui.project.team import Agreements
+
+LEMMA_COLUMNS = ("lemma", ">items", ">labels", ">errors left", "state")
+
+
+def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
+    """A column whose name starts with ">" is aligned right. No cell is ever markup."""
+    made = Table(box=None, pad_edge=False, header_style="dim")
+    for name in columns:
+        right = name.startswith(">")
+        made.add_column(
+            plain(name.lstrip(">")), justify="right" if right else "left", no_wrap=right, overflow="fold"
+        )
+    for row in rows:
+        made.add_row(*(cell if isinstance(cell, Text) else plain(cell) for cell in row))
+    return made
+
+
+def interval(share: Estimate) -> str:
+    if share.low is None or share.high is None:
+        return "-"
+    return f"{percent(share.estimate)} ({share.low * 100:.0f}-{share.high * 100:.0f})"
+
+
+def facts(status: Status) -> Table:
+    def against(baseline: float | None) -> str:
+        return "" if baseline is None else f"; commonest sense {percent(baseline)}"
+
+    skipped = f"; {percent(status.audit_skipped)} of audit items skipped" if status.audit_skipped else ""
+    pace = f"; {status.labels_per_minute:g} labels a minute" if status.labels_per_minute else ""
+    rows = [
+        ("Accuracy", Text.assemble((str(status.accuracy), "bold"), against(status.baseline), skipped)),
+        ("On gold", Text.assemble((str(status.gold), "bold"), against(status.gold_baseline))),
+        ("Labelled", Text(f"{status.labelled:,} of {status.items:,} items{pace}")),
+        (
+            "You can stop" if status.advice.stop else "Go on",
+            plain(status.advice.reason, "green" * status.advice.stop),
+        ),
+    ]
+    made = table(
+        ["", ""], ((Text(name, "dim"), text) for name, text in rows if status.gold or name != "On gold")
+    )
+    made.show_header = False
+    return made
+
+
+def curve(status: Status, width: int, height: int) -> Text:
+    points = status.curve
+    x = [point.labels for point in points]
+    lines = []
+    baseline = status.gold_baseline if status.baseline is None else status.baseline
+    if baseline is None:
+        return Text("The learning curve appears once there are enough audit items.", "dim")
+    lines.append(Series("baseline", [0, max(x[-1], 1)], [baseline] * 2, "blue", "-"))
+    if status.accuracy.estimate is not None:
+        lines.append(Series("95%", x, [point.accuracy.low or 0 for point in points], "green", "·"))
+        lines.append(Series("", x, [point.accuracy.high or 0 for point in points], "green", "·"))
+    if status.gold:
+        lines.append(
+            Series(
+                "gold", x, [point.gold or 0 for point in points], "yellow", "+" if lines[1:] else "braille"
+            )
+        )
+    if status.accuracy.estimate is not None:
+        lines.append(Series("accuracy", x, [point.accuracy.estimate or 0 for point in points]))
+    return plot(lines, width, height)
+
+
+def lemma_row(word: WordFacts) -> tuple[str, ...]:
+    errors = "-" if word.expected_errors is None else f"{word.expected_errors:,.0f}"
+    return word.word, f"{word.items:,}", f"{word.labels:,}", errors, word.state
+
+
+def senses(word: WordFacts) -> RenderableType:
+    def row(index: int) -> tuple[object, ...]:
+        sense = word.senses[index]
+        name = cut(sense.gloss, 28) if "%" in sense.name and sense.gloss else sense.name
+        confused = ", ".join(f"{other} ×{count}" for other, count in list(sense.confused_with.items())[:2])
+        return (
+            name,
+            interval(sense.frequency),
+            sense.labels,
+            percent(sense.recall),
+            confused if sense.labels else "no example yet",
+        )
+
+    return Group(
+        Text.assemble(plain(word.word, "bold"), "  ", plain(word.advice)),
+        table(
+            ["sense", ">in the corpus", ">labels", ">recall", "taken for"], map(row, range(len(word.senses)))
+        ),
+        Text("Recall is on the labelled items, each left out in turn; they are harder than most.", "dim"),
+    )
+
+
+def compact(status: Status, width: int, height: int) -> RenderableType:
+    """What fits beside the sentence. It tells nothing of any one sense, as the item may be a blind one."""
+    lemmas = [
+        Text.assemble("\n", plain(word.word, "bold"), "  ", plain(word.advice)) for word in status.lemmas[:1]
+    ]
+    return Group(curve(status, width, min(16, max(height // 2, 8))), Text(), facts(status), *lemmas)
+
+
+def _figure(value: float | None) -> str:
+    return "undefined" if value is None else f"{value:.2f}"
+
+
+def agreement(found: "Agreements") -> RenderableType:
+    if not found.overall.items:
+        size = (
+            f"The overlap sample has {found.overlap} items."
+            if found.overlap
+            else "`wsd-tui agreement --overlap 50` sets some aside."
+        )
+        return Text(f"No item has been labelled by two people yet. {size}")
+    scopes = {"all": found.overall} | found.lemmas
+    confusions = [(c.first, c.second, c.count) for c in found.overall.confusions[:15]]
+    confused: list[RenderableType] = [table(["one said", "another said", ">times"], confusions), Text()]
+    return Group(
+        table(
+            ["lemma", ">items", ">raw", ">Krippendorff's alpha"],
+            ((name, each.items, percent(each.raw), _figure(each.alpha)) for name, each in scopes.items()),
+        ),
+        Text(),
+        table(
+            ["lemma", "pair", ">items", ">raw", ">Cohen's kappa"],
+            (
+                (name, f"{pair.first}, {pair.second}", pair.n, percent(pair.raw), _figure(pair.kappa))
+                for name, each in scopes.items()
+                for pair in each.pairs
+            ),
+        ),
+        Text(),
+        *(confused if confusions else []),
+        Text(f"{found.disputed:,} disagreements wait for adjudication (j in the annotator)."),
+    )

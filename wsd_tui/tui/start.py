@@ -1,0 +1,149 @@
+"""The guided start: a few questions, the word's forms, and on to the annotator."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Awaitable, Callable, Sequence
+from typing import ClassVar, TypeVar
+
+from rich.text import Text
+from textual.binding import BindingType
+
+from wsd_tui.domain import WsdError
+from wsd_tui.project.starting import Start
+from wsd_tui.tui.app import Shell
+from wsd_tui.tui.display import ACCENT, cut, plain
+from wsd_tui.tui.page import Line, Page, flow, key
+
+T = TypeVar("T")
+
+
+class Guide(Page):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        key("enter", "begin", "make the project and start annotating", "start annotating"),
+        key("space", "switch", "leave the form at ▶ out, or take it back", "keep or remove"),
+        key("n", "add_form", "add a form", "add a form"),
+    ]
+    HINTS = ("begin", "switch", "add_form")
+
+    def __init__(self, start: Start) -> None:
+        super().__init__()
+        self._start = start
+        self._answers: dict[str, str] = {}
+        self._forms: Counter[str] | None = None
+        self._busy = ""
+
+    def on_mount(self) -> None:
+        self._interview()
+
+    def heading(self) -> tuple[Text, Text]:
+        return Text.assemble(("wsd-tui  ", "dim"), ("A new project", "bold")), plain(
+            self._start.folder, "dim"
+        )
+
+    def hints(self) -> list[tuple[str, str]]:
+        return super().hints() if self._forms is not None else []
+
+    def footnote(self, width: int) -> Text:
+        return plain(self._busy, "dim")
+
+    def body(self, width: int, height: int) -> Sequence[Line]:
+        lines = [
+            Text.assemble("  ", cut(name, 10, "dim"), plain(value)) for name, value in self._answers.items()
+        ]
+        if self._forms is None:
+            return lines or [Text("  Four questions, and you can start labelling.")]
+        forms = self._forms.most_common()
+        lines += [Text(), Text.assemble("      ", cut("form", 30), "   hits", style=ACCENT)]
+        for n in self.cursor.visible(len(forms), height - len(lines)):
+            box = "[ ] " if forms[n][0] in self._start.removed else "[x] "
+            lines.append(self.cursor.row(n, box, cut(forms[n][0], 30), f"{forms[n][1]:>7,}"))
+        return lines
+
+    async def _patiently(self, what: str, work: Callable[[], T]) -> T:
+        def progress(doing: str, done: int, total: int | None) -> None:
+            self._busy = f"{doing} {done:,}" + (f"/{total:,}" if total else "")
+            self.app.call_from_thread(self.redraw)
+
+        self._start.progress, self._busy = progress, f"{what}…"
+        self.redraw()
+        try:
+            return await asyncio.to_thread(work)
+        finally:
+            self._busy = ""
+
+    async def _question(
+        self, name: str, question: str, value: str, advice: str, take: Callable[[str], object]
+    ) -> None:
+        """Ask until the answer is a usable one."""
+        hint = advice
+        while (answer := await self.ask(question, value, hint)) is not None:
+            try:
+                await self._patiently("Reading", lambda: take(answer))
+            except (WsdError, OSError) as error:
+                value, hint = answer, f"! {error}"
+            else:
+                self._answers[name] = answer or "none"
+                return self.redraw()
+        self.app.exit()
+        never: Awaitable[None] = asyncio.Future()
+        return await never
+
+    @flow
+    async def _interview(self) -> None:
+        start = self._start
+        await self._question(
+            "Language",
+            "Which language is your text in?",
+            "en",
+            "en, de, fr, …  Escape leaves.",
+            start.set_language,
+        )
+        await self._question(
+            "Lemma",
+            "Which word?",
+            "",
+            "Its dictionary form, with .n, .v, .a or .r if you like: bank.n",
+            start.set_lemma,
+        )
+        await self._question(
+            "Senses",
+            "Where do its senses come from?",
+            "wordnet" if start.language == "en" else "",
+            "wordnet, a table (CSV or xlsx), names with commas between them, or nothing: make them as you go.",
+            start.set_senses,
+        )
+        await self._question("Text", "Where is your text?", "", "A file or a folder.", start.set_text)
+        self._forms = start.hits
+
+    def _here(self) -> str | None:
+        return self._forms.most_common()[self.cursor.index][0] if self._forms and not self._busy else None
+
+    def action_switch(self) -> None:
+        if form := self._here():
+            self._start.removed ^= {form}
+
+    @flow
+    async def action_add_form(self) -> None:
+        if self._here() and (form := await self.ask("Another form; ... marks a gap, as in 'bringt ... um'")):
+            await self._patiently("Searching", lambda: self._start.add_form(form))
+            self._forms = self._start.hits
+
+    def action_begin(self) -> None:
+        if self._here():
+            self._create()
+
+    @flow
+    async def _create(self) -> None:
+        self.app.exit(await self._patiently("Making the project", self._start.create))
+
+    def action_back(self) -> None:
+        self.app.exit()
+
+
+class GuidedStart(Shell):
+    def __init__(self, start: Start) -> None:
+        super().__init__()
+        self._start = start
+
+    def get_default_screen(self) -> Guide:
+        return Guide(self._start)
