@@ -331,6 +331,12 @@ def test_an_empty_export_reads_as_nothing(tmp_path, format):
     assert list(read([tmp_path / "out"])) == []
 
 
+def test_other_fields_that_look_like_ours_stay_the_users(tmp_path):
+    item = Item("A bank", ((2, 6),), *BANK, extra={"Outcome": "won", "sense ": "x", "definition": "y"})
+    write([(Record(item), None)], None, tmp_path / "a.csv")
+    assert [record.item for record in read([tmp_path / "a.csv"])] == [item]
+
+
 def test_other_tools_can_read_the_exports(tmp_path):
     for name in ("a.json", "a.xml", "a.conllu", "a.csv", "a.xlsx"):
         write([(RECORD, None)], None, tmp_path / name)

@@ -15,7 +15,7 @@ EXAMPLES = {
     "items.csv": 'id,Sentence,Headword,POS,start,end,sense\n1,"Well, the bank shut.",bank,noun,10,14,01\n'
     "2,Two [[banks]] merged.,bank,NN,,,1.10\n3,A steep bank.,bank,,,,\n",
     "kwic.tsv": "Left\tKWIC\tRight\tlemma\nTwo\tbanks\tmerged.\tbank\nA steep\tbank\t.\tbank\n",
-    "senses.csv": "lemma,pos,sense,gloss,examples\nbank,n,1,a lender,Ask a bank.|A bank.\nbank,n,2,a slope,\n",
+    "senses.csv": "lemma,pos,sense,gloss,examples\nbank,n,1,a lender,Ask a bank.|Bank!\nbank,n,2,a slope,\n",
     "items.jsonl": '{"id": "n7", "text": "She gave the plan up.", "spans": [[4, 8], [18, 20]], '
     '"lemma": "give up", "pos": "v", "sense": ["quit", "yield"], "year": {"of": [1999]}}\n'
     '{"text": "A bank", "spans": [[2, 6]], "lemma": "bank", "outcome": "none", "note": "odd", "flag": true, '
@@ -111,6 +111,11 @@ def test_a_lexical_sample_that_is_cut_short_is_refused(folder):
     (folder / "sample.xml").write_text(EXAMPLES["sample.xml"].partition("costs")[0])
     with pytest.raises(WsdError, match=r"sample.xml:2: the file ends inside"):
         list(read([folder / "sample.xml"]))
+
+
+def test_decomposed_sense_names_in_a_key_are_composed(folder):
+    (folder / "sample.key").write_text("bank.n 2 Bo\u0308schung\n", "utf-8")
+    assert list(read([folder / "sample.xml"]))[1].senses == ("Böschung",)
 
 
 def test_a_named_key_wins_and_must_fit(folder):

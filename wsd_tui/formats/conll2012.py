@@ -8,6 +8,7 @@ from wsd_tui.domain import Passage, Record, Token, WsdError
 from wsd_tui.formats import conllu, treebank
 from wsd_tui.formats.reading import MAX_DEPTH
 from wsd_tui.formats.source import Source
+from wsd_tui.formats.wire import name_of
 
 _ESCAPES = {
     "-LRB-": "(",
@@ -58,7 +59,9 @@ def _sentences(source: Source) -> Iterator[treebank.Sentence]:
             del phrases[max(0, len(phrases) - parse.count(")")) :]
             if sense != "-":
                 word, name = treebank.word(lemma, tag), f"{part}:{counts[part]}:{row[2]}"
-                sentence.targets.append(treebank.Target([span], word, name, {"senses": (sense,)}, place))
+                sentence.targets.append(
+                    treebank.Target([span], word, name, {"senses": (name_of(sense),)}, place)
+                )
         counts[part] += 1
         sentence.tokens = tuple(tokens)
         yield sentence

@@ -9,6 +9,7 @@ from typing import Any, BinaryIO
 from wsd_tui.domain import Outcome, Record, WsdError
 from wsd_tui.formats.reading import Row
 from wsd_tui.formats.source import Source, opened
+from wsd_tui.formats.wire import name_of
 
 SUFFIXES = (".key", ".key.txt")
 _OUTCOMES: dict[str, Outcome] = {"U": "none", "P": "not-word"}  # unassignable, proper name
@@ -17,7 +18,7 @@ _WEIGHT = re.compile(r"/\d*\.\d+$")
 
 def label(answers: Iterable[str]) -> dict[str, Any]:
     """The senses that answers name, or else the outcome, as fields of a Record."""
-    names = list(dict.fromkeys(filter(None, answers)))
+    names = list(dict.fromkeys(filter(None, map(name_of, answers))))
     if senses := tuple(name for name in names if name not in _OUTCOMES):
         return {"senses": senses}
     return {"outcome": _OUTCOMES[names[0]]} if names else {}

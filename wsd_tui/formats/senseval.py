@@ -16,6 +16,7 @@ from wsd_tui.domain import Item, Passage, Record, Sense, Span, Token, Word, WsdE
 from wsd_tui.formats import embedded, keys, plain, targets, treebank
 from wsd_tui.formats.reading import MAX_LINE, MAX_TEXT, Entry, Row
 from wsd_tui.formats.source import Source
+from wsd_tui.formats.wire import name_of
 
 _TAG = re.compile(r"<(/?[A-Za-z?!][\w-]*+)([^<>]*+)>")
 _ATTRIBUTE = re.compile(r"""(?<![\w:-])([\w:-]++)\s*+=\s*+(["'])""")
@@ -122,7 +123,7 @@ def read(source: Source) -> Iterator[tuple[str, Entry]]:
 def _sense(
     attributes: dict[str, str], lexelt: dict[str, str], place: str, source: Source
 ) -> Iterator[tuple[str, Sense]]:
-    word, name = _word(lexelt.get("item", ""), lexelt.get("pos", "")), attributes.get("id", "").strip()
+    word, name = _word(lexelt.get("item", ""), lexelt.get("pos", "")), name_of(attributes.get("id"))
     if not word.lemma or not name:
         source.reading.bad(f'{place}: a sense needs an id and a <lexelt item="..."> around it; add them')
         return

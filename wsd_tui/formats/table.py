@@ -39,6 +39,10 @@ def find_header(rows: Rows, reading: Reading) -> Header | None:
     """The row that names most fields, among those that name enough of them."""
     headers = []
     for line, cells in rows:
+        if tuple(cells[: len(_ALWAYS)]) == _ALWAYS and not reading.columns:
+            # Our own layout: any other column is the user's, whatever its name suggests.
+            found = {field: cells.index(field) for field in fields.WIRE if field in cells}
+            return Header(line, list(map(str, cells)), found)
         names = [str(cell).strip() for cell in cells]
         found = fields.match(names, reading.columns)
         defines = "gloss" in found or ("lemma" in found and not found.keys() & {"spans", "start"})

@@ -9,6 +9,7 @@ from wsd_tui.domain import Record, Sense, Span, Token, Word, WsdError
 from wsd_tui.formats import markup, treebank
 from wsd_tui.formats.reading import MAX_DEPTH, Entry
 from wsd_tui.formats.source import Source
+from wsd_tui.formats.wire import name_of
 
 _HEAD_EDGES = ("HD", "AC", "PH", "CJ")
 
@@ -63,7 +64,7 @@ def _sentence(element: Any, name: str) -> treebank.Sentence:
         own = tuple(spans[index] for index in indices)
         new = treebank.Target(own, word, frame.get("id", ""), {"senses": ()}, f"{name}:{frame.sourceline}")
         label = targets.setdefault((own, word), new).label  # underspecified frames share their target
-        label["senses"] = tuple(dict.fromkeys(filter(None, (*label["senses"], frame.get("name")))))
+        label["senses"] = tuple(dict.fromkeys(filter(None, (*label["senses"], name_of(frame.get("name"))))))
     return treebank.Sentence(text, place, tuple(tokens), list(targets.values()))
 
 
