@@ -55,6 +55,10 @@ def clean_lemma(lemma: str) -> str:
     return " ".join(unicodedata.normalize("NFC", lemma).replace("’", "'").replace("_", " ").split())
 
 
+def counted(count: float, noun: str) -> str:
+    return f"{count:,.0f} {noun}{'s' * (round(count) != 1)}"
+
+
 def digest(*parts: object) -> str:
     """A stable 64-bit hash, in hexadecimal."""
     text = "\x1f".join(map(str, parts))

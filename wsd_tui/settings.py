@@ -36,7 +36,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     adaptation: Adaptation = "augment"
     strategy: Strategy = "default"
     allocation: Allocation = "errors"
-    threshold: Share = 0.7  # MaJo's loop asks about every item less certain than this
+    threshold: Share = 0.9  # MaJo's loop asks about every item less certain than this
     audit_share: Share = 0.15
     target_accuracy: Share = 0.0  # 0: none
     label_budget: Count = 0  # 0: none

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from wsd_tui.cli.options import Seed, opened, takes
 from wsd_tui.cli.output import json_lines, say
-from wsd_tui.domain import Outcome
+from wsd_tui.domain import Outcome, counted
 
 if TYPE_CHECKING:
     from wsd_tui.project.project import Project
@@ -27,9 +27,11 @@ def next_(
     if (count is not None and per_lemma) or (audit and check):
         raise typer.BadParameter("give --count or --per-lemma, and --audit or --check, but not both")
     mode: Any = "audit" if audit else "check" if check else "model"
-    json_lines(
-        project.next(1 if count is None else count, per_lemma=per_lemma, lemma=lemma, mode=mode, seed=seed)
-    )
+    count = 1 if count is None else count
+    json_lines(rows := project.next(count, per_lemma=per_lemma, lemma=lemma, mode=mode, seed=seed))
+    if count and not rows:
+        majo = project.settings.preset == "majo" and mode == "model"
+        say("No item is below the threshold in wsd.toml." if majo else "Nothing is left to ask.")
 
 
 @takes(project=opened)
@@ -67,7 +69,7 @@ def label(
     same = f"; {len(answers) - count:,} were there already" if count < len(answers) else ""
     say(
         *(f"Made the sense '{sense.name}' of {sense.word}." for sense in made),
-        f"Recorded {count:,} labels{same}.",
+        f"Recorded {counted(count, 'label')}{same}.",
     )
 
 

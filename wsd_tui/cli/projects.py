@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from wsd_tui.cli.options import Json, Lemmas, Where, add_options, init_options, opened, read_options, takes
 from wsd_tui.cli.output import json_lines, progress, report, say
+from wsd_tui.domain import counted
 
 if TYPE_CHECKING:
     from wsd_tui.project.adding import Added
@@ -24,7 +25,7 @@ def show_added(added: "Added", *, dry_run: bool = False, to_stderr: bool = False
     from wsd_tui.tui.display import printable
 
     hits = [
-        f"{word}: {sum(forms.values()):,} uses"
+        f"{word}: {counted(sum(forms.values()), 'use')}"
         + (f" ({some(f'{form} {n:,}' for form, n in forms.items())})" if forms else "")
         for word, forms in added.hits.items()
     ]
@@ -35,7 +36,7 @@ def show_added(added: "Added", *, dry_run: bool = False, to_stderr: bool = False
         *_first(hits),
         *added.notes,
         *_first([f"Left out: {each}" for each in added.left_out]),
-        f"{'Would add' if dry_run else 'Added'} {added.added:,} {added.role} items{extras}.",
+        f"{'Would add' if dry_run else 'Added'} {counted(added.added, added.role + ' item')}{extras}.",
     ]
     progress.stop()
     say(*lines) if to_stderr else print(*map(printable, lines), sep="\n")
@@ -78,7 +79,7 @@ def remove(
     from wsd_tui.project import removing
 
     count = removing.remove(project, files or (), [project.word(name) for name in lemma or ()], force=force)
-    say(f"Removed {count:,} items. Adding them again brings back their labels too.")
+    say(f"Removed {counted(count, 'item')}. Adding them again brings back their labels too.")
 
 
 @takes(project=opened)
@@ -155,7 +156,7 @@ def merge(
     counts = {}
     for copy in copies:
         counts[str(copy)], damage = team.merge(project, copy)
-        say(*damage[:3], f"{copy}: {counts[str(copy)]:,} new events.")
+        say(*damage[:3], f"{copy}: {counted(counts[str(copy)], 'new event')}.")
     disputed = len(team.disputes(project, blind=False))
     if as_json:
         json_lines([{"events": counts, "disputed": disputed}])

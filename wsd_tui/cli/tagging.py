@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from wsd_tui.cli.options import Force, Format, Lemmas, Output, Where, opened, read_options, takes
 from wsd_tui.cli.output import progress, say
-from wsd_tui.domain import quiet
+from wsd_tui.domain import counted, quiet
 
 if TYPE_CHECKING:
     from wsd_tui.project.project import Project
@@ -59,7 +59,7 @@ def tag(
     count = write(rows, format, output, force=force)
     say(
         *(f"Left out: {each}" for each in tagger.left_out),
-        *[f"Tagged {count:,} items."] * bool(output or not count),
+        *[f"Tagged {counted(count, 'item')}."] * bool(output or not count),
     )
 
 
@@ -90,4 +90,4 @@ def export(
         output and project.output(output),
         force=force,
     )
-    say(*[f"Wrote {count:,} items."] * bool(output or not count))
+    say(*[f"Wrote {counted(count, 'item')}."] * bool(output or not count))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
-from wsd_tui.domain import NULL_CLASSES, Label, Word
+from wsd_tui.domain import NULL_CLASSES, Label, Word, counted
 from wsd_tui.engine.audit import FEWEST, Audit
 from wsd_tui.engine.engine import Engine
 from wsd_tui.engine.predicting import best_classes
@@ -128,7 +128,7 @@ def _state(engine: Engine, word: Word, labels: int, errors: float) -> tuple[Stat
         return (
             ("one sense", "nothing to tell apart") if senses else ("no senses", "make its senses as you read")
         )
-    remaining = f"about {errors:.0f} errors are left among {left:,} unlabelled items"
+    remaining = f"about {counted(errors, 'error')} left among {counted(left, 'unlabelled item')}"
     if (kappa := stability(engine, word)) is None:
         return "learning" if labels else "new", f"too few labels to tell; {remaining}"
     if kappa >= STABLE:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from wsd_tui.domain import WsdError
+from wsd_tui.domain import WsdError, counted
 from wsd_tui.engine.predicting import best_classes
 from wsd_tui.engine.trainer import Trainer
 from wsd_tui.features.base import Array
@@ -39,7 +39,9 @@ def predictions(trainer: Trainer, folds: int = FOLDS) -> list[str]:
 
 def check_enough(trainer: Trainer) -> None:
     if (count := len(trainer.training()[0])) < FOLDS:
-        raise WsdError(f"{trainer.word} has {count} labels; cross-validation needs {FOLDS} or more")
+        raise WsdError(
+            f"{trainer.word} has {counted(count, 'label')}; cross-validation needs {FOLDS} or more"
+        )
 
 
 def scores(trainer: Trainer) -> Scores:

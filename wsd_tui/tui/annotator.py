@@ -42,7 +42,7 @@ class Annotator(MenuPage):
         key("i", "example", "type a sentence to tag or label"),
         key("r", "threshold", "MaJo's confidence threshold"),
         key("d", "dashboard", "dashboard", "dashboard"),
-        key("k", "concordance", "concordance (keyword in context)"),
+        key("k", "concordance", "concordance"),
         key("e", "senses", "edit the senses"),
         key("b", "workbench", "feature workbench"),
         key("j", "adjudicate", "adjudicate disagreements"),

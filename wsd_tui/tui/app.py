@@ -4,6 +4,7 @@ import gc
 import traceback
 from typing import Any
 
+from rich.text import Text
 from textual import events
 from textual.app import App
 from textual.message import Message
@@ -66,7 +67,7 @@ class Shell(App[Any]):
         self._exception_event.set()
         known = isinstance(cause, WsdError | OSError)
         lines = [f"wsd-tui: {cause}"] if known else "".join(traceback.format_exception(cause)).split("\n")
-        self.panic(*map(plain, lines))
+        self.panic(Text("\n").join(map(plain, lines)))
 
 
 class Arrived(Message):

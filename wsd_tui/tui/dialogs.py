@@ -54,9 +54,7 @@ class Reader(Page):
     @classmethod
     def of_keys(cls, about: str, keys: Sequence[tuple[str, str]]) -> Self:
         rows = [Text.assemble(plain(shown.rjust(5), f"bold {ACCENT}"), f" {what}") for shown, what in keys]
-        return cls(
-            "Help", Group(Text(f"{about}\n" if about else ""), Columns(rows, equal=True, column_first=True))
-        )
+        return cls("Help", Group(Text(f"{about}\n" if about else ""), Columns(rows, column_first=True)))
 
     def heading(self) -> tuple[Text, Text]:
         return plain(self._title, "bold"), Text()

@@ -64,7 +64,7 @@ class MenuPage(Page):
         key("enter", "accept", "take the sense at ▶", "accept"),
         key("x", "not_word", "not this word (a name, say)", "not this word"),
         key("o", "none", "none of these senses", "none"),
-        key("m", "several", "several senses: keys, then enter", "several"),
+        key("m", "several", "several senses at once", "several"),
         key("slash", "filter", "filter the senses by gloss", "filter"),
         key("n", "new_sense", "make a new sense", "new sense"),
         key("g", "glosses", "full glosses and examples", "glosses"),
@@ -158,7 +158,7 @@ class MenuPage(Page):
             self.pointed = ids[0] if self._filter else None
         self.cursor.index = ids.index(self.pointed) if self.pointed else 0
         shown = self.cursor.visible(len(found), height - (len(found) > height > 2))
-        rows = [self._row(found[n], width) for n in shown]
+        rows = [line for n in shown for line in self._rows(found[n], width, height // len(found))]
         if len(shown) < len(found):
             rows.append(
                 Text(
@@ -167,10 +167,11 @@ class MenuPage(Page):
             )
         return rows
 
-    def _row(self, choice: Choice, width: int) -> Text:
+    def _rows(self, choice: Choice, width: int, most: int) -> list[Text]:
+        """A sense takes several lines if the whole menu has room for that."""
         mark = "+" if choice.id in (self._marks or ()) else " "
         left = Text.assemble("▶" if choice.id == self.pointed else " ", mark)
-        left.append(f"{choice.key:1}  ", f"bold {ACCENT}").append(choice.text)
+        left.append(f"{choice.key:1}  ", f"bold {ACCENT}")
         right = Text()
         if width > 50:
             if (share := self.probabilities.get(choice.id)) is not None:
@@ -178,7 +179,12 @@ class MenuPage(Page):
                     f" {percent(share):>4}"
                 )
             right.append(plain(f" {self.aside(choice.id):>5}", "dim"))
-        return sides(left, right, width - 1)
+        room = width - left.cell_len - max(right.cell_len, 19 * (width > 50)) - 2
+        wrapped = most > 1 and choice.text.cell_len > room > 10
+        first, *more = choice.text.wrap(self.app.console, room) if wrapped else [choice.text]
+        if len(more) >= most > 1:
+            more[most - 2 :] = [Text.assemble(more[most - 2], "…")]
+        return [sides(left.append(first), right, width - 1), *(Text.assemble("     ", line) for line in more)]
 
     def footnote(self, width: int) -> Text:
         if self.typing:

@@ -6,6 +6,7 @@ from functools import wraps
 from typing import TYPE_CHECKING, Any, ClassVar, Concatenate, ParamSpec, TypeVar, cast
 
 from rich.console import RenderableType
+from rich.style import Style
 from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
@@ -27,6 +28,7 @@ T = TypeVar("T")
 S = TypeVar("S", bound="Page")
 Line = Text | Strip
 
+_NO_STYLE = Style()  # under NO_COLOR, Textual needs every segment to have a style
 MOVES = {"up": -1, "down": 1, "pageup": -15, "pagedown": 15, "home": -(10**9), "end": 10**9}
 CHROME = 5  # the title, the message, the keys and two rules
 
@@ -96,7 +98,7 @@ class Sheet(Widget):
 class Page(Screen[Any], inherit_bindings=False):
     BINDINGS: ClassVar[list[BindingType]] = [
         key("question_mark", "help", "this help", "help"),
-        key("q,escape", "back", "go back; from the annotator, quit", "back"),
+        key("q,escape", "back", "go back, or quit", "back"),
     ]
     HINTS: ClassVar[Sequence[str]] = ()  # the commands on the last line, by name
     ABOUT = ""  # what the help says above the keys
@@ -162,7 +164,7 @@ class Page(Screen[Any], inherit_bindings=False):
     def strip(self, line: Line, width: int) -> Strip:
         if isinstance(line, Text):
             line = Strip(Text.assemble(line).render(self.app.console))
-        return line.adjust_cell_length(width).simplify()
+        return line.adjust_cell_length(width).apply_style(_NO_STYLE).simplify()
 
     def redraw(self) -> None:
         width, height = self.sheet.size

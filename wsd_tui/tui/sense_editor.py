@@ -6,7 +6,7 @@ from typing import ClassVar
 from rich.text import Text
 from textual.binding import BindingType
 
-from wsd_tui.domain import Sense, Word, WsdError
+from wsd_tui.domain import Sense, Word, WsdError, counted
 from wsd_tui.project import labelling, senses
 from wsd_tui.tui.dialogs import Picker
 from wsd_tui.tui.display import ACCENT, plain, sides
@@ -41,7 +41,7 @@ class SenseEditor(Page):
         def row(n: int) -> Text:
             count = sum(found[n].id in label for label in labels)
             left = self.cursor.row(n, Text(f"{found[n].key:1}  ", ACCENT), found[n].text)
-            return sides(left, Text(f"{count:,} labels", "dim"), width - 1)
+            return sides(left, Text(counted(count, "label"), "dim"), width - 1)
 
         return [row(n) for n in self.cursor.visible(len(found), height)]
 
