@@ -19,14 +19,14 @@ from wsd_tui.features.base import Array, unit
 from wsd_tui.features.encoder_weights import Choice
 from wsd_tui.files import replacing
 
-VERSION = 2
+VERSION = 3
 """Raise it with any change to the vectors, so that cached ones are not used. Then train the prior again."""
 
 WINDOW = 40
 """The most word pieces that are read at once. A longer text is read in windows that overlap by half."""
 
 _BATCH_PIECES = 256
-_CONTEXT = 0.4  # the weight of the window's mean beside the target's own vector
+_CONTEXT = 0.5  # the weight of the window's mean beside the target's own vector
 
 # The vectors of these words give each dimension a rough mean and spread, whatever the encoder.
 _PROBES = """The committee met on Tuesday but could not agree about the price of the new bridge.

@@ -1,17 +1,21 @@
 """Scores for a word's senses before any label, from source examples, glosses and dictionary examples."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from wsd_tui.domain import Item, Label
 from wsd_tui.features.base import Array, Rows, unit
-from wsd_tui.learning import glosses
+from wsd_tui.features.encoder import fingerprint
+from wsd_tui.learning import glosses, scorer
 from wsd_tui.learning.base import Task, shares
-from wsd_tui.learning.geometry import Linear, lengths, narrowed, vectors
+from wsd_tui.learning.geometry import Linear, lengths, narrowed
 
 MOST_A_SENSE = 64
+_SHARPNESS = 15
+_SPARSE_SHARPNESS = 8
 
 
 class Evidence(NamedTuple):
@@ -49,31 +53,41 @@ def _capped(source: Sequence[tuple[Item, Label]]) -> list[tuple[Item, Label]]:
     ]
 
 
-def prior_of(task: Task, centre: Array) -> Linear:
-    """Log probabilities, up to a constant, as a function of rows; `centre` is the pool's mean vector."""
+def prior_of(task: Task) -> Linear:
+    """Log probabilities of the senses, up to a constant. They do not depend on the pool."""
     if len(task.senses) < 2:
         return Linear.constant(np.zeros(len(task.senses)))
     items, members, counts = gather(task)
     ranks = np.array([sense.rank for sense in task.senses])
-    bias = 0.5 * np.log(counts + 0.5) - 0.5 * np.log(np.where(ranks > 0, ranks, ranks.max() + 1))
+    # A dictionary's order tells little more once there are counts.
+    order = -0.6 / (1 + counts.sum()) * np.log(np.where(ranks > 0, ranks, ranks.max() + 1))
+    plain = Linear.constant(order + 0.5 * np.log(counts + 0.5))
     featuriser = task.featuriser
-    encodes = featuriser.encodes(task.specs)
-    # Other plugins may need an analysis that glosses do not have.
-    specs = [
-        s for s in task.specs if (featuriser.encodes([s]) if encodes else s.startswith(("ims", "words")))
+    # Of the sparse plugins, only these need no analysis that a gloss may lack.
+    specs = [spec for spec in task.specs if featuriser.encodes([spec])] or [
+        spec for spec in task.specs if spec.partition(":")[0] in ("ims", "words")
     ]
     if not items or not specs:
-        return Linear.constant(bias)
+        return plain
     split = int(members[:, 0].any(axis=1).sum())
     source = featuriser.rows(items[:split], specs, common=task.settings.source == "semcor")
     rows = Rows.stack([source, featuriser.rows(items[split:], specs, common=True)])
-    weights = (members / np.sqrt(np.maximum(members.sum(axis=0), 1))).sum(axis=1)
-    nothing = Linear.constant(bias)
-    if encodes:
-        prototypes = 15 * unit(weights.T @ vectors(rows))
-        known = weights.any(axis=0)
-        prototypes[~known] = prototypes[known].mean(axis=0)
-        return Linear(prototypes.T.astype(np.float16), nothing.columns, nothing.sparse, bias)
-    columns = np.unique(rows.sparse.indices)
-    prototypes = unit((narrowed(rows.sparse, columns).T @ (weights / lengths(rows.sparse)[:, None])).T)
-    return Linear(nothing.dense, columns, (8 * prototypes.T).astype(np.float16), bias)
+    sizes = members.sum(axis=0)
+    weights = (members / np.sqrt(np.maximum(sizes, 1))).sum(axis=1)
+    if rows.dense is None:
+        columns = np.unique(rows.sparse.indices)
+        prototypes = unit((narrowed(rows.sparse, columns).T @ (weights / lengths(rows.sparse)[:, None])).T)
+        return replace(plain, columns=columns, sparse=_completed(_SPARSE_SHARPNESS * prototypes, sizes))
+    if trained := scorer.shipped(fingerprint(featuriser.choice)):
+        sums = np.tensordot(members.T, rows.dense, axes=1)
+        slopes, bias = scorer.classifier(trained, sums, scorer.amounts(sizes.T, counts))
+        known = sizes.any(axis=0)
+        bias[~known] = bias[known].min()
+        return replace(plain, dense=_completed(slopes, sizes), bias=order + bias)
+    return replace(plain, dense=_completed(_SHARPNESS * unit(weights.T @ rows.dense), sizes))
+
+
+def _completed(slopes: Array, sizes: Array) -> Array:
+    """As small columns. A sense that nothing stands for is like the others on average, so it stays possible."""
+    known = sizes.any(axis=0)
+    return np.where(known[:, None], slopes, slopes[known].mean(axis=0)).T.astype(np.float16)

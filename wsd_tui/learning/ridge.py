@@ -120,7 +120,7 @@ class RidgeLearner(Learner):
         if featuriser.encodes(task.specs):
             self.space = Space(self.space.centre)
         with one_thread():
-            self.prior = prior_of(task, self.space.centre)
+            self.prior = prior_of(task)
         self._lock = threading.Lock()
         self._basis = Basis.empty(self.space, len(task.senses))
         self._pool: Pool | None = None
