@@ -337,6 +337,11 @@ def test_other_fields_that_look_like_ours_stay_the_users(tmp_path):
     assert [record.item for record in read([tmp_path / "a.csv"])] == [item]
 
 
+def test_an_unlabelled_repeat_gains_no_label_from_the_key(tmp_path):
+    write([(RECORD, None), (Record(RECORD.item), None)], None, tmp_path / "a.xml")
+    assert [record.senses for record in read([tmp_path / "a.xml"])] == [("01",), ()]
+
+
 def test_other_tools_can_read_the_exports(tmp_path):
     for name in ("a.json", "a.xml", "a.conllu", "a.csv", "a.xlsx"):
         write([(RECORD, None)], None, tmp_path / name)

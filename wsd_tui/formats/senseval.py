@@ -166,6 +166,8 @@ def _entries(
     item = lexelt.get("item") or (named[0] if named else "")
     answers = key.answers(item, instance.id, instance.answers)
     if instance.fields:
+        # Our own key only repeats the answers, and cannot tell apart two instances with one id.
+        answers = answers if reading.key else instance.answers
         return embedded.decode(instance.fields, answers, source, instance.line)
     word = _word(item, lexelt.get("pos", ""))
     text, spans, tokens = _context(instance)
