@@ -59,8 +59,9 @@ class Engine:
     def window_size(self, word: Word) -> int:
         """How much of a pool is ranked. It grows with the labels, and never depends on what is cached."""
         labels = len(self.store.ledger(word).judgements)
-        base = min(max(8000 // (len(self.store.words()) or 1), 64), 1000)
-        size = min(base * (1 + labels // 10), WIDEST_WINDOW) + labels // 250 * 250
+        words = len(self.store.words()) or 1
+        first, widest = min(max(8000 // words, 64), 1000), min(max(ROWS_IN_MEMORY // words, 64), WIDEST_WINDOW)
+        size = min(first * (1 + labels // 10), widest) + labels // 50 * 50
         return min(size, len(self.store.items(word)))
 
     def window(self, word: Word, at_least: int = 0) -> tuple[list[str], Rows]:

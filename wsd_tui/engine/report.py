@@ -1,7 +1,9 @@
 """The state of the whole project, put together from the words' summaries."""
 
+from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator
+from itertools import islice
+from operator import itemgetter
 
 import msgspec
 
@@ -14,7 +16,6 @@ from wsd_tui.store.cache import Cache
 from wsd_tui.store.events import Judge
 
 IDLE = 60.0  # seconds; a longer answer was a break
-UNLABELLED_WORDS = 20  # so many words without labels are summarised for someone who is waiting
 POINTS = 60
 
 
@@ -46,16 +47,20 @@ class Reporter:
             self._cache.put(str(word), self._stamp(word), summary)
         return summary
 
-    def missing(self, unlabelled: int = 0) -> list[Word]:
-        """The words to summarise: all that the figures rest on, then some of the others, commonest first."""
-        words = self._words()
-        needed = [
-            word for word in words if self.store.ledger(word).labels or word in self.store.words("gold")
+    def missing(self, labelled: int = 0, unlabelled: int = 0) -> list[Word]:
+        """The words to summarise: all that the accuracies rest on, then so many of the commonest others."""
+        words, ledger = self.store.words(), self.store.ledger
+        wanted = [
+            *(word for word, _ in self._audit.sample()[0]),
+            *self.store.words("gold"),
+            *islice((word for word in words if ledger(word).labels), labelled),
+            *islice((word for word in words if not ledger(word).labels), unlabelled),
         ]
-        return [word for word in dict.fromkeys([*needed, *words[:unlabelled]]) if self.known(word) is None]
+        return [word for word in dict.fromkeys(wanted) if self.known(word) is None]
 
-    def status(self, progress: Progress = quiet, unlabelled: int = UNLABELLED_WORDS) -> Status:
-        missing = self.missing(unlabelled)
+    def status(self, progress: Progress = quiet, labelled: int = 200, unlabelled: int = 20) -> Status:
+        """Words beyond those numbers are "waiting" until the annotator's worker gets to them."""
+        missing = self.missing(labelled, unlabelled)
         for done, word in enumerate(missing):
             progress("Scoring lemmas", done, len(missing))
             self.summary(word)
@@ -64,38 +69,34 @@ class Reporter:
         sampled = Counter(word for word, _ in uses)
         gold = sum(summary.gold for summary in summaries.values())
 
-        def hits(word: Word, checkpoint: Checkpoint) -> tuple[int, int, int]:
-            return checkpoint.labels, checkpoint.hits.count("1", 0, sampled[word]), checkpoint.gold_hits
+        def hits(word: Word, checkpoint: Checkpoint) -> tuple[int, int]:
+            return checkpoint.hits.count("1", 0, sampled[word]), checkpoint.gold_hits
 
-        def curve() -> Iterator[tuple[int, ...]]:
-            now = {word: hits(word, summary.checkpoints[0]) for word, summary in summaries.items()}
-            total = tuple(map(sum, zip((0, 0, 0), *now.values(), strict=True)))
-            yield total
-            steps = [
-                (c.clock, word, hits(word, c)) for word, s in summaries.items() for c in s.checkpoints[1:]
-            ]
-            for _, word, new in sorted(steps):
-                total = tuple(t + n - old for t, n, old in zip(total, new, now[word], strict=True))
-                now[word] = new
-                yield total
-
-        totals = list({total[0]: total for total in curve()}.values())
-        totals = [*totals[: -1 : len(totals) // POINTS + 1], totals[-1]]
+        labels = {word: self.store.labels(word) for word in self.store.words()}
+        clocks = sorted(self.store.ledger(word).clocks[key] for word, keys in labels.items() for key in keys)
+        now = {word: hits(word, summary.checkpoints[0]) for word, summary in summaries.items()}
+        right, on_gold = (sum(each[column] for each in now.values()) for column in (0, 1))
+        totals = {0: (right, on_gold)}  # by the number of labels
+        steps = [(c.clock, word, hits(word, c)) for word, s in summaries.items() for c in s.checkpoints[1:]]
+        for clock, word, new in sorted(steps, key=itemgetter(0)):
+            right, on_gold = right + new[0] - now[word][0], on_gold + new[1] - now[word][1]
+            now[word], totals[bisect_right(clocks, clock)] = new, (right, on_gold)
+        totals[len(clocks)] = right, on_gold
         points = [
-            Point(n, estimate(right, len(uses)), on_gold / gold if gold else None)
-            for n, right, on_gold in totals
+            Point(n, estimate(totals[n][0], len(uses)), totals[n][1] / gold if gold else None)
+            for n in [*[*totals][: -1 : len(totals) // POINTS + 1], len(clocks)]
         ]
         baselines = [hits(word, summary.baseline) for word, summary in summaries.items()]
-        lemmas = tuple(summaries[w].facts if w in summaries else self._waiting(w) for w in self.store.words())
+        lemmas = tuple(summaries[w].facts if w in summaries else self._waiting(w, len(labels[w])) for w in labels)
         accuracy = points[-1].accuracy
         return Status(
             items=sum(each.items for each in lemmas),
             labelled=sum(each.labels for each in lemmas),
             accuracy=accuracy,
-            baseline=None if accuracy.estimate is None else sum(each[1] for each in baselines) / len(uses),
+            baseline=None if accuracy.estimate is None else sum(each[0] for each in baselines) / len(uses),
             audit_skipped=skipped / (skipped + len(uses)) if skipped or uses else None,
-            gold=estimate(totals[-1][2], gold, 1) if gold else None,
-            gold_baseline=sum(each[2] for each in baselines) / gold if gold else None,
+            gold=estimate(on_gold, gold, 1) if gold else None,
+            gold_baseline=sum(each[1] for each in baselines) / gold if gold else None,
             expected_errors=round(sum(each.expected_errors or 0 for each in lemmas), 1),
             labels_per_minute=self._pace(),
             advice=self._advice(lemmas, accuracy),
@@ -103,9 +104,9 @@ class Reporter:
             lemmas=lemmas,
         )
 
-    def _waiting(self, word: Word) -> WordFacts:
+    def _waiting(self, word: Word, labels: int) -> WordFacts:
         state: State = "one sense" if len(self.store.senses(word)) == 1 else "waiting"
-        return WordFacts(str(word), len(self.store.items(word)), 0, state)
+        return WordFacts(str(word), len(self.store.items(word)), labels, state)
 
     def _pace(self) -> float | None:
         judgements = (event.judgement for event in self.store.latest() if isinstance(event, Judge))

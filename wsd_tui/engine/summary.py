@@ -16,8 +16,7 @@ from wsd_tui.metrics.intervals import wilson
 
 
 class Checkpoint(Struct, frozen=True):
-    clock: int
-    labels: int
+    clock: int  # of its last label
     hits: str  # "1" or "0" for each use in the word's audit sample
     gold_hits: int
 
@@ -25,7 +24,7 @@ class Checkpoint(Struct, frozen=True):
 class Summary(Struct, frozen=True):
     facts: WordFacts
     checkpoints: tuple[Checkpoint, ...] = ()  # the last is today's model
-    baseline: Checkpoint = Checkpoint(0, 0, "", 0)
+    baseline: Checkpoint = Checkpoint(0, "", 0)
     gold: int = 0
 
 
@@ -69,13 +68,12 @@ def summarise(engine: Engine, audit: Audit, word: Word) -> Summary:
     def checkpoint(count: int, answers: Sequence[str], gold_answers: Sequence[str]) -> Checkpoint:
         return Checkpoint(
             examples[count - 1].clock if count else 0,
-            sum(example.word == word for example in examples[:count]),
             "".join("01"[answer in labels[key]] for key, answer in zip(sample, answers, strict=True)),
             sum(answer in label for label, answer in zip(gold_labels, gold_answers, strict=True)),
         )
 
     checkpoints = []
-    for count in _counts(len(examples)) if sample or gold else {0: 0, len(examples): 0}:
+    for count in _counts(len(examples)) if sample or gold else [len(examples)]:
         engine.pause()
         gold_answers = best_classes(m := trainer.model(count), m.probabilities(gold_rows)) if gold else []
         checkpoints.append(checkpoint(count, honest_predictions(trainer, sample, count), gold_answers))

@@ -86,7 +86,7 @@ class Run:
             if in_turn:
                 self.answer(Request(ORACLE, per_word=1, among=words))
             else:
-                self._spend(done * len(words), words)
+                self.spend(done * len(words), words)
             if self.labels == before:
                 return
             yield self.step()
@@ -97,12 +97,12 @@ class Run:
         yield self.step()
         for goal in count(stride := -(-labels // 30), stride):
             before = self.labels
-            self._spend(min(goal, labels), words)
+            self.spend(min(goal, labels), words)
             if self.labels == before:
                 return
             yield self.step()
 
-    def _spend(self, goal: int, words: tuple[Word, ...]) -> None:
+    def spend(self, goal: int, words: tuple[Word, ...] = ()) -> None:
         """One label at a time, as in the annotator, until there are so many that a few at once is the same."""
         while self.labels < goal:
             if not self.answer(Request(ORACLE, min(1 + self.labels // 100, goal - self.labels), among=words)):

@@ -167,7 +167,7 @@ class Worker:
             yield
         if widened:
             self._plan()
-        missing = project.reporter.missing(200 if self.want.all_lemmas else 20)
+        missing = project.reporter.missing(len(project.store.words()), 200 if self.want.all_lemmas else 20)
         for done, word in enumerate(missing):
             self._progress("Scoring lemmas", done, len(missing))
             project.reporter.summary(word)
@@ -186,9 +186,11 @@ class Worker:
         self.tell(Plan(request, questions, known, self.project.store.clock))
 
     def _status(self) -> None:
-        status = self.project.reporter.status(unlabelled=0)
+        showing = self.want.request and self.want.request.showing
+        if showing:
+            self.project.reporter.summary(showing.item.word)
+        status = self.project.reporter.status(labelled=0, unlabelled=0)
         if not self.want.all_lemmas:
-            showing = self.want.request and self.want.request.showing
             word = str(showing.item.word) if showing else ""
             status = replace(status, lemmas=tuple(each for each in status.lemmas if each.word == word))
         self.tell(status)

@@ -26,7 +26,7 @@ class Shell(App[Any]):
     ENABLE_COMMAND_PALETTE = False
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__(ansi_color=True)
         self.theme, self.animation_level = "ansi-dark", "none"  # the terminal's own colours, light or dark
         self.keys: dict[str, str] = {}
         self._gate = Gate()

@@ -6,6 +6,7 @@ from functools import wraps
 from typing import TYPE_CHECKING, Any, ClassVar, Concatenate, ParamSpec, TypeVar, cast
 
 from rich.console import RenderableType
+from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
 from textual import events
@@ -89,7 +90,7 @@ class Sheet(Widget):
             self.refresh(*(Region(0, y, self.size.width, 1) for y in changed))
 
     def render_line(self, y: int) -> Strip:
-        return self.strips[y] if y < len(self.strips) else Strip.blank(self.size.width)
+        return self.strips[y] if y < len(self.strips) else Strip.blank(self.size.width, _NO_STYLE)
 
     def on_resize(self) -> None:
         cast(Page, self.screen).redraw()
@@ -164,7 +165,8 @@ class Page(Screen[Any], inherit_bindings=False):
     def strip(self, line: Line, width: int) -> Strip:
         if isinstance(line, Text):
             line = Strip(Text.assemble(line).render(self.app.console))
-        return line.adjust_cell_length(width).apply_style(_NO_STYLE).simplify()
+        segments = line.adjust_cell_length(width).simplify()
+        return Strip([Segment(each.text, each.style or _NO_STYLE) for each in segments], width)
 
     def redraw(self) -> None:
         width, height = self.sheet.size

@@ -1,0 +1,257 @@
+"""Accuracy by labels, against the papers' systems and other tools: python tests/benchmarks/accuracy.py [PART...]
+
+There is no audit share, and every label that is given is counted.
+"""
+
+import re
+from collections import Counter
+from functools import cache
+
+import numpy as np
+from common import DATA, corpus, main, new_project, percent, row
+from msgspec.structs import replace
+
+from wsd_tui.domain import Record, Word
+from wsd_tui.experiments.simulation import Run, runs
+from wsd_tui.formats import read
+from wsd_tui.metrics.intervals import wilson
+from wsd_tui.metrics.scores import calibration_error
+from wsd_tui.project import experimenting, workbench
+
+SEEDS = 5
+
+
+def curve(project, setup, preset, rounds, seeds=SEEDS, **changes):
+    """The mean accuracy after each round of one label a word."""
+    settings = experimenting.variant(project, preset, **({"allocation": "round-robin"} | changes))
+    curves = [[percent(step.hits) for step in run.rounds(rounds)] for run in runs(setup, settings, seeds)]
+    return [float(np.mean(each)) for each in zip(*curves, strict=False)]
+
+
+def with_all(project, setup, preset):
+    (step,) = Run(setup, experimenting.variant(project, preset)).growing([1.0])
+    return step.hits
+
+
+def labels_to(accuracies, goal):
+    return next((n for n, accuracy in enumerate(accuracies) if accuracy >= goal), None)
+
+
+def interval(hits):
+    low, high = wilson(sum(hits), len(hits))
+    return f"{percent(hits):.1f} ({100 * low:.1f}-{100 * high:.1f})"
+
+
+def four_words():
+    project, setup = corpus("four-words")
+    ours = curve(project, setup, "default", 50)
+    row("labels a word", 3, 5, 10, 20, 50, "all", "to 90%")
+    row("default", *(ours[n] for n in (3, 5, 10, 20, 50)), percent(with_all(project, setup, "default")), labels_to(ours, 90))
+    project, setup = corpus("four-words", preset="ims")
+    ims = curve(project, setup, "ims", 400, seeds=3)
+    row("ims", *(ims[n] for n in (3, 5, 10, 20, 50)), percent(with_all(project, setup, "ims")), labels_to(ims, 90) or f"over 400 ({max(ims):.1f})")
+
+
+def peers():
+    """Both sides choose from the same 1,000 random items of each word."""
+    from peers import ActiveMl, SmallText, cached_vectors
+    from threadpoolctl import threadpool_limits
+
+    project, rounds = new_project("four-words"), 40
+    pool, test = ([*read([DATA / "four-words" / f"{part}.jsonl"])] for part in ("pool", "test"))
+    pool = list({record.item.key: record for record in sorted(pool, key=lambda record: record.item.key)}.values())
+    unseen = {record.item.key for record in test}
+    words = sorted({record.item.word for record in pool})
+    pools = {w: [r for r in pool if r.item.word == w and r.item.key not in unseen][:1000] for w in words}
+    setup = experimenting.simulation(project, [r for each in pools.values() for r in each], test, project.reading())
+    curves = {"wsd-tui": curve(project, setup, "default", rounds)}
+    data = []
+    for word in words:
+        names = sorted({record.senses[0] for record in pool if record.item.word == word})
+        parts = pools[word], [record for record in test if record.item.word == word]
+        vectors = [cached_vectors([record.item for record in part]) for part in parts]
+        data.append((len(names), *vectors, *(np.array([names.index(r.senses[0]) for r in part]) for part in parts)))
+    for tool in (SmallText, ActiveMl):
+        for strategy in tool.STRATEGIES:
+            hits = np.zeros(rounds + 1)
+            with threadpool_limits(1):
+                for seed in range(SEEDS):
+                    for classes, vectors, test_vectors, answers, truth in data:
+                        learner = tool(vectors, classes, strategy, seed)
+                        for step in range(1, rounds + 1):
+                            place = learner.ask()
+                            learner.tell([place], [answers[place]])
+                            hits[step] += (learner.predict(test_vectors) == truth).sum()
+            curves[f"{tool.__name__}, {strategy}"] = (100 * hits / SEEDS / len(test)).tolist()
+    row("labels a word", 3, 5, 10, 20, 40, "to 90%")
+    for name, accuracies in curves.items():
+        row(name, *(accuracies[n] for n in (3, 5, 10, 20, 40)), labels_to(accuracies, 90) or "over 40")
+
+
+def finance():
+    project, setup = corpus("finance")
+    words, shown = len(setup.engine.store.words()), (0, 1, 2, 3, 5, 10)
+    row(f"labels a word ({words} words; commonest sense {100 * setup.baseline():.1f})", *shown, "all")
+    curves = {
+        "default": curve(project, setup, "default", 10, allocation="errors"),
+        "default, round robin": curve(project, setup, "default", 10),
+        "ims": curve(project, setup, "ims", 10),
+    }
+    for name, accuracies in curves.items():
+        row(name, *(accuracies[n] for n in shown), percent(with_all(project, setup, name.partition(",")[0])))
+    settings, fine = experimenting.variant(project, "default"), []
+    errors = {0: [], 10: []}
+    for run in runs(setup, settings, SEEDS):
+        errors[0].append(calibration(run))
+        fine.append([percent(run.step().hits)])
+        for _ in range(3 * words):
+            run.spend(run.labels + 1)
+            fine[-1].append(percent(run.step().hits))
+        run.spend(10 * words)
+        errors[10].append(calibration(run))
+    mean, goal = np.mean(fine, axis=0), curves["ims"][10]
+    print(f"To the {goal:.1f} of ims with {10 * words} labels, the default needs {labels_to(mean, goal)} in all.")
+    print(f"Label by label, the mean starts at {mean[0]:.2f} and is never below {mean[1:].min():.2f}.")
+    print("Calibration error:", {f"{n} a word": round(float(np.mean(each)), 3) for n, each in errors.items()})
+
+
+def calibration(run):
+    guesses = run.engine.predict([item for item, _ in run.setup.test])
+    return calibration_error([guess.confidence for guess in guesses], run.step().hits.tolist())
+
+
+def unseen_semcor():
+    """SemCor's held-out files as the user's domain. The source is the rest, as it was for the shipped weights."""
+    from wsd_tui.learning.scorer import held_out
+
+    from wsd_tui.lexicon.semcor import SemCor
+
+    project, semcor = new_project(), SemCor()
+    unseen = {w: [r for r in semcor.examples(w) if held_out(r.item.origin)] for w in semcor.words()}
+    ambiguous = (w for w in sorted(unseen, key=lambda w: -len(unseen[w])) if len(project.lexicon_senses(w)) > 1)
+    words = [word for word in ambiguous if word.lemma not in ("be", "have", "do")][:60]
+    setup = experimenting.simulation(project, *([r for w in words for r in unseen[w][half::2]] for half in (0, 1)), project.reading())
+    setup.engine.corpus = lambda word: [r for r in semcor.examples(word) if not held_out(r.item.origin)]
+    row(f"labels a word ({len(setup.test)} test items)", *range(6))
+    row("default", *(f"{each:.2f}" for each in curve(project, setup, "default", 5, allocation="errors")))
+    row("default, round robin", *(f"{each:.2f}" for each in curve(project, setup, "default", 5)))
+
+
+def all_words():
+    row("ALL", "F1", "first sense", "calibration error")
+    for preset in ("ims", "default"):
+        found = new_project(preset=preset).evaluate(DATA / "all-words" / "ALL.data.xml")
+        row(preset, f"{100 * found.accuracy:.1f} (n={found.n})", 100 * found.baselines["first sense"], f"{found.calibration_error:.3f}")
+
+
+def coarse():
+    folder = DATA / "coarse-all-words"
+    row("coarse-all-words", "accuracy", "first sense")
+    for preset in ("ims", "default"):
+        project = new_project(senses=folder / "sense_clusters-21.senses", preset=preset)
+        found = project.evaluate(folder / "eng-coarse-all-words.xml", key=folder / "dataset21.test.key")
+        row(preset, f"{100 * found.accuracy:.1f} (n={found.n})", 100 * found.baselines["first sense"])
+
+
+def senseval3():
+    folder = DATA / "senseval3"
+    row("senseval3, labels a word", 0, 10, "all")
+    for preset in ("ims", "default"):
+        project = new_project(senses=folder / "EnglishLS.dictionary.xml", preset=preset)
+        setup = experimenting.simulation(project, folder / "train", folder / "EnglishLS.test", project.reading(skip_bad=True))
+        accuracies = curve(project, setup, preset, 10, seeds=1)
+        row(f"{preset} (n={len(setup.test)})", accuracies[0], accuracies[10], percent(with_all(project, setup, preset)))
+
+
+def ontonotes():
+    folder = DATA / "ontonotes-wsj"
+    project = new_project(senses=folder / "sense-inventories")
+    records = [r for r in read([folder / "english-lexical-sample.test.xml"]) if isinstance(r, Record)]
+    section = {r.item.id: found[1] for r in records if (found := re.search(r"wsj/(\d\d)/", r.item.id))}
+    pool, test = ([r for r in records if r.item.id in section and (section[r.item.id] == "23") == last] for last in (False, True))
+    setup = experimenting.simulation(project, pool, test, project.reading(skip_bad=True))
+    print(f"{len(setup.answers)} in the pool, {len(setup.test)} in the test; commonest sense {100 * setup.baseline():.1f}")
+    for preset in ("ims", "default"):
+        options = {"preset": preset, "seeds": 3}
+        row(f"{preset}, share of the pool", "5%", "10%", "20%", "50%", "all")
+        for each in experimenting.simulate(project, setup, paper_figure=1, **options).curves:
+            marked = (f"{100 * p.accuracy:.1f}{'*' * (p.p is not None and p.p < 0.01)}" for p in each.points)
+            row(each.name, *(cell for n, cell in enumerate(marked) if n in (0, 1, 2, 5, 10)))
+        row(f"{preset}, rounds (labels)", 0, 1, 3, 10, 35)
+        for each in experimenting.simulate(project, setup, paper_figure=3, **options).curves:
+            points = (each.points[min(n, len(each.points) - 1)] for n in (0, 1, 3, 10, 35))
+            row(each.name, *(f"{100 * p.accuracy:.1f} ({p.labels})" for p in points))
+    last = [list(run.budget(150))[-1] for run in runs(setup, experimenting.variant(project, "default"), SEEDS)]
+    print(f"The default with 150 labels in all: {np.mean([percent(step.hits) for step in last]):.1f}")
+
+
+@cache
+def german_model():
+    import os
+
+    folder = os.environ.get("WSD_TUI_TEST_SPACY_MODELS")
+    return f"spacy:{folder}/de_core_news_sm" if folder else "spacy:de_core_news_sm"
+
+
+def german():
+    row("labels a word", 0, 5, 10, "all")
+    for name in ("german-words", "german-idioms"):
+        for preset, options in {"default": {}, "majo": {"analyser": german_model()}}.items():
+            project, setup = corpus(name, preset=preset, **options)
+            accuracies = curve(project, setup, preset, 10)
+            accuracies += accuracies[-1:] * 10  # MaJo's loop may end sooner
+            n = len(setup.test)
+            low, high = wilson(accuracies[10] * n / 100, n)
+            ten = f"{accuracies[10]:.1f} ({100 * low:.1f}-{100 * high:.1f})"
+            row(f"{name}, {preset} (n={n})", accuracies[0], accuracies[5], ten, interval(with_all(project, setup, preset)))
+
+
+def features():
+    """The feature table on 300 labels a word at most, and what `tune` does to the test set."""
+    for name, analyser in {"four-words": german_model().replace("de_core_news", "en_core_web"), "german-idioms": german_model()}.items():
+        records = sorted(read([DATA / name / "pool.jsonl"]), key=lambda record: record.item.key)
+        taken = Counter()
+        pool = [r for r in records if not taken.update([r.item.word]) and taken[r.item.word] <= 300]
+        tables, changes = {}, {}
+        for preset in ("majo", "default"):
+            project = new_project(name, analyser=analyser, preset=preset)
+            project.add(pool)
+            words, scores = project.store.words(), Counter()
+            for word, count in words.items():
+                for each in workbench.feature_table(project, word):
+                    scores[each.name] += 100 * each.accuracy * count / sum(words.values())
+            before = project.evaluate(DATA / name / "test.jsonl").accuracy
+            kept = sum(workbench.tune(project, word).kept for word in words)
+            after = project.evaluate(DATA / name / "test.jsonl").accuracy
+            tables[preset], changes[preset] = scores, f"{100 * before:.1f} to {100 * after:.1f}, {kept} of {len(words)} words changed"
+        row(name, "MaxEnt", "default learner")
+        for spec, accuracy in tables["default"].items():
+            row(spec, tables["majo"].get(spec, "-"), accuracy)
+        print("tune, on the test set:", changes)
+
+
+def new_senses():
+    """One sense of "line" is cut to 1% of the pool and left out of the inventory; 30 labels of the others."""
+    from wsd_tui.project import concordance
+
+    word = Word("line", "n")
+    records = [record for record in read([DATA / "four-words" / "pool.jsonl"]) if record.item.word == word]
+    needed, by_chance = [], []
+    for rare in sorted({record.senses[0] for record in records}):
+        for seed in range(SEEDS):
+            usual = [record for record in records if record.senses[0] != rare]
+            own = [record for record in records if record.senses[0] == rare]
+            few = [own[n] for n in np.random.default_rng(seed).permutation(len(own))[: len(usual) // 99]]
+            project = new_project(senses="none", seed=seed, audit_share=0)
+            answers = {record.item.id: record.senses[0] for record in usual}
+            project.add([replace(record, senses=()) for record in usual + few])
+            for _ in range(30):  # the new sense has not been met yet
+                project.label(asked := next(r["id"] for r in project.next(8) if r["id"] in answers), answers[asked])
+            lines, keys = concordance.view(project, word, concordance.Query(order="novel"))[0], {r.item.key for r in few}
+            needed.append(next(n for n, line in enumerate(lines, 1) if line.key in keys))
+            by_chance.append((len(lines) + 1) / (len(keys) + 1))
+    print(f"Lines read until the new sense: {np.mean(needed):.1f}, at random {np.mean(by_chance):.1f}: {np.mean(by_chance) / np.mean(needed):.1f}x")
+
+
+if __name__ == "__main__":
+    main(four_words, peers, finance, unseen_semcor, all_words, coarse, senseval3, ontonotes, german, features, new_senses)
