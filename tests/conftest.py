@@ -45,9 +45,7 @@ def project(tmp_path):
     """The English samples, unlabelled, on the sparse features."""
     from wsd_tui import Project
 
-    made = Project.create(
-        tmp_path / "project", senses=SAMPLES / "en-senses.csv", encoder="none", annotator="ann"
-    )
+    made = Project.create(tmp_path / "project", senses=SAMPLES / "en-senses.csv", encoder="none", annotator="ann")
     made.add(SAMPLES / "en-pool.jsonl", without_labels=True)
     return made
 
@@ -65,9 +63,7 @@ def cli(tmp_path):
 
     def run(*arguments, code=0, stdin="", **options):
         command = [sys.executable, "-m", "wsd_tui", *map(str, arguments)]
-        done = subprocess.run(
-            command, cwd=tmp_path, input=stdin, capture_output=True, encoding="utf-8", **options
-        )
+        done = subprocess.run(command, cwd=tmp_path, input=stdin, capture_output=True, encoding="utf-8", **options)
         assert done.returncode == code, done.stderr
         assert "Traceback" not in done.stderr
         done.rows = lambda: [json.loads(line) for line in done.stdout.split("\n") if line]

@@ -10,9 +10,7 @@ import pyte
 
 
 class Terminal:
-    def __init__(
-        self, *arguments, size=(80, 24), program=(sys.executable, "-m", "wsd_tui"), cwd=None, **variables
-    ):
+    def __init__(self, *arguments, size=(80, 24), program=(sys.executable, "-m", "wsd_tui"), cwd=None, **variables):
         self.screen = pyte.Screen(*size)
         self._stream = pyte.ByteStream(self.screen)
         self.received = b""
@@ -38,8 +36,7 @@ class Terminal:
         """Take output for so long, or until it holds some bytes. Returns it, and when it was complete."""
         data, end = b"", time.perf_counter() + seconds
         while (
-            not (until and until in data)
-            and select.select([self.child], [], [], max(end - time.perf_counter(), 0))[0]
+            not (until and until in data) and select.select([self.child], [], [], max(end - time.perf_counter(), 0))[0]
         ):
             try:
                 if not (chunk := os.read(self.child.fileno(), 1 << 16)):

@@ -9,9 +9,7 @@ from wsd_tui.domain import Word
 from wsd_tui.project import removing
 
 BANK = Word("bank", "n")
-TEXT = (
-    "The bank lent to other banks. We fished from the bank.\n\nShe gave the plan up. The bank was banking.\n"
-)
+TEXT = "The bank lent to other banks. We fished from the bank.\n\nShe gave the plan up. The bank was banking.\n"
 
 
 @pytest.fixture
@@ -171,8 +169,6 @@ def test_export_then_add_gives_the_same_items_and_labels(project, truth, tmp_pat
     copy.add(path)
 
     def essentials(rows):
-        return sorted(
-            [row.get(name) for name in ("id", "text", "spans", "lemma", "sense", "outcome")] for row in rows
-        )
+        return sorted([row.get(name) for name in ("id", "text", "spans", "lemma", "sense", "outcome")] for row in rows)
 
     assert essentials(copy.export()) == essentials(project.export())

@@ -15,9 +15,7 @@ POOL, GOLD, TABLE = (SAMPLES / f"en-{name}" for name in ("pool.jsonl", "gold.jso
 
 @pytest.fixture
 def here(project, cli):
-    return lambda *arguments, **options: cli(
-        *arguments, "--project", project.folder, "--annotator", "ann", **options
-    )
+    return lambda *arguments, **options: cli(*arguments, "--project", project.folder, "--annotator", "ann", **options)
 
 
 def test_the_scripted_loop(cli, truth):
@@ -28,13 +26,9 @@ def test_the_scripted_loop(cli, truth):
     (status,) = cli("status", "--json").rows()
     assert (status["items"], status["labelled"]) == (270, 80)
     assert status["accuracy"]["low"] < status["accuracy"]["estimate"] < status["accuracy"]["high"]
-    assert {row["id"]: row["sense"] for row in cli("export").rows()} == {
-        row["id"]: truth[row["id"]] for row in rows
-    }
+    assert {row["id"]: row["sense"] for row in cli("export").rows()} == {row["id"]: truth[row["id"]] for row in rows}
     tagged = cli("tag", GOLD).rows()
-    assert [row["id"] for row in tagged] == [
-        json.loads(line)["id"] for line in GOLD.read_text("utf-8").splitlines()
-    ]
+    assert [row["id"] for row in tagged] == [json.loads(line)["id"] for line in GOLD.read_text("utf-8").splitlines()]
     assert not any("sense" in row for row in tagged)
     assert cli("tag", GOLD, "--format", "key").stdout.startswith(f"{tagged[0]['id']} ")
     assert {row["predicted"] for row in cli("tag", GOLD, "--threshold", 1).rows()} == {None}
@@ -110,11 +104,9 @@ def test_a_closed_pipe_is_quiet_and_a_full_disk_is_one_line(project):
 
 
 def test_an_add_that_is_killed_changes_nothing(project, here):
-    script = "import os, sys, wsd_tui; p = wsd_tui.Project.open(sys.argv[1]); p.record = lambda *a, **k: os._exit(9); p.add(sys.argv[2])"
-    assert (
-        subprocess.run([sys.executable, "-c", script, project.folder, SAMPLES / "en-news.txt"]).returncode
-        == 9
-    )
+    script = "import os, sys, wsd_tui; p = wsd_tui.Project.open(sys.argv[1]); "
+    script += "p.record = lambda *a, **k: os._exit(9); p.add(sys.argv[2])"
+    assert subprocess.run([sys.executable, "-c", script, project.folder, SAMPLES / "en-news.txt"]).returncode == 9
     assert here("status", "--json").rows()[0]["items"] == 270
     assert "Added 43" in here("add", SAMPLES / "en-news.txt").stdout
 
@@ -225,9 +217,7 @@ def test_concordance_senses_and_the_report(here, project, tmp_path):
     here("senses", "rename", "bank", "row", "=array")
     here("senses", "report", "bank", "-o", "report.csv")
     (row,) = (
-        row
-        for row in csv.DictReader((tmp_path / "report.csv").open(encoding="utf-8-sig"))
-        if "array" in row["sense"]
+        row for row in csv.DictReader((tmp_path / "report.csv").open(encoding="utf-8-sig")) if "array" in row["sense"]
     )
     assert (row["sense"], row["labels"], "[[bank]] of" in row["example 1"]) == ("'=array", "8", True)
     assert float(row["low"]) <= float(row["frequency"]) <= float(row["high"])

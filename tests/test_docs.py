@@ -22,10 +22,14 @@ PATH = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 
 
 def blocks(page, *kinds):
-    return [(kind, code) for kind, code in re.findall(r"```(\w+)\n(.*?)```", page.read_text("utf-8"), re.S) if kind in kinds]
+    return [
+        (kind, code) for kind, code in re.findall(r"```(\w+)\n(.*?)```", page.read_text("utf-8"), re.S) if kind in kinds
+    ]
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "sh") or page.stem == "reference"], ids=lambda page: page.stem)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks(page, "sh") or page.stem == "reference"], ids=lambda page: page.stem
+)
 def test_the_commands_of_a_page_run_in_order(page, tmp_path, shared, english_encoder):
     from terminal import Terminal
 
@@ -38,7 +42,9 @@ def test_the_commands_of_a_page_run_in_order(page, tmp_path, shared, english_enc
                     terminal.press("1")
                     assert terminal.finish() == 0, line
             else:
-                done = subprocess.run(line, shell=True, cwd=tmp_path, env=os.environ | {"PATH": PATH}, capture_output=True, text=True)
+                done = subprocess.run(
+                    line, shell=True, cwd=tmp_path, env=os.environ | {"PATH": PATH}, capture_output=True, text=True
+                )
                 assert done.returncode == 0, f"{line}\n{done.stderr}"
 
 
@@ -68,6 +74,8 @@ def test_the_example_plugin_installs_and_is_used(tmp_path, cli, project, truth):
     options = {"env": os.environ | {"PYTHONPATH": str(tmp_path / "site"), "WSD_TUI_PROJECT": str(project.folder)}}
     project.label({"id": key, "sense": sense} for key, sense in truth.items())
     cli("features", "bank.n", "--use", "endings:letters=2", **options)
-    assert cli("features", "--item", "en-p154", "--json", **options).rows()[0]["features"] == {"endings:letters=2": ["of"]}
+    assert cli("features", "--item", "en-p154", "--json", **options).rows()[0]["features"] == {
+        "endings:letters=2": ["of"]
+    }
     project.configure(learner="commonest")
     assert cli("tag", "-", stdin="We fished from the river bank.", **options).rows()[0]["predicted"] == "money"

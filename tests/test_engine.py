@@ -18,13 +18,7 @@ def made_up(count, seed=0, lemma="bank", noise=0.0):
         sense = chance.choice("ab")
         cue = {"a": "loan", "b": "reeds"}[chance.choice("ab") if chance.random() < noise else sense]
         text = f"{lemma} {cue} w{seed}x{n}"
-        yield {
-            "id": f"{lemma}{seed}-{n}",
-            "text": text,
-            "spans": [[0, len(lemma)]],
-            "lemma": lemma,
-            "sense": sense,
-        }
+        yield {"id": f"{lemma}{seed}-{n}", "text": text, "spans": [[0, len(lemma)]], "lemma": lemma, "sense": sense}
 
 
 @pytest.fixture
@@ -47,9 +41,7 @@ def test_next_is_repeatable_and_has_the_audit_share_blind(project):
     assert len(audits) == 15
     assert all(("predicted" in row) != (row in audits) and "sense" not in row for row in rows)
     assert len(project.next(1000)) == 270
-    assert sorted(row["lemma"] for row in project.next(per_lemma=3)) == sorted(
-        3 * [w.lemma for w in project.words()]
-    )
+    assert sorted(row["lemma"] for row in project.next(per_lemma=3)) == sorted(3 * [w.lemma for w in project.words()])
 
 
 def test_labels_are_all_or_nothing_and_can_be_repeated(project, truth):
@@ -85,13 +77,8 @@ def test_it_works_from_no_senses_and_with_a_sense_added_at_label_40(tmp_path):
     for key in [key for key, sense in truth.items() if sense == "a"][:40]:
         project.label(key, "a")
     assert len(project.next(3)) == 3
-    project.label(
-        {"id": key, "sense": "b"} for key in [key for key, sense in truth.items() if sense == "b"][:5]
-    )
-    assert [row["predicted"] for row in project.tag([{"text": "bank reeds"}, {"text": "bank loan"}])] == [
-        "b",
-        "a",
-    ]
+    project.label({"id": key, "sense": "b"} for key in [key for key, sense in truth.items() if sense == "b"][:5])
+    assert [row["predicted"] for row in project.tag([{"text": "bank reeds"}, {"text": "bank loan"}])] == ["b", "a"]
 
 
 def test_a_prediction_depends_on_neither_its_batch_nor_a_later_add(tmp_path, truth, english_encoder):
@@ -183,10 +170,7 @@ def test_advice_gives_its_reason_and_ends_nothing(toy):
 def test_the_check_queue_starts_with_the_wrong_labels(toy):
     truth = fill(toy, made_up(60))
     wrong = set(list(truth)[:3])
-    toy.label(
-        {"id": key, "sense": "ba"["ab".index(sense)] if key in wrong else sense}
-        for key, sense in truth.items()
-    )
+    toy.label({"id": key, "sense": "ba"["ab".index(sense)] if key in wrong else sense} for key, sense in truth.items())
     assert {row["id"] for row in toy.next(3, mode="check")} == wrong
 
 
@@ -208,9 +192,7 @@ def test_majo_asks_about_all_below_the_threshold_before_it_retrains(tmp_path, tr
 
 
 def test_sense_edits_reach_labels_model_and_exports_and_undo(project, truth):
-    project.label(
-        [{"id": key, "sense": sense} for key, sense in truth.items() if sense in ("money", "river", "row")]
-    )
+    project.label([{"id": key, "sense": sense} for key, sense in truth.items() if sense in ("money", "river", "row")])
 
     def exported():
         return [row["sense"] for row in project.export()]

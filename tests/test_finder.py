@@ -136,20 +136,11 @@ def test_several_parts_of_speech_give_one_item_a_hit():
     texts = ("banked", "to bank", "the bank", "a bank", "banking")
     tagged = ["bank.v", "bank.v", "bank.n", "bank", "bank.v"]
     assert [word for _, word in found([BANK, TO_BANK], *texts, analyser=Tagger())] == tagged
-    assert [word for _, word in found([BANK, TO_BANK], *texts)] == [
-        "bank.v",
-        "bank",
-        "bank",
-        "bank",
-        "bank.v",
-    ]
+    assert [word for _, word in found([BANK, TO_BANK], *texts)] == ["bank.v", "bank", "bank", "bank", "bank.v"]
 
 
 def test_lemmas_that_differ_in_case_get_their_own_hits():
-    assert found([BANK, Word("Bank", "n")], "the Banks and the bank") == [
-        ("Banks", "Bank.n"),
-        ("bank", "bank.n"),
-    ]
+    assert found([BANK, Word("Bank", "n")], "the Banks and the bank") == [("Banks", "Bank.n"), ("bank", "bank.n")]
 
 
 def test_forms_can_be_removed_and_added():
@@ -168,9 +159,7 @@ def test_finding_streams_and_carries_the_passage_over():
 
     item = next(Finder([BANK], "en").find(passages()))
     tokens = (Token(0, 1), Token(2, 6))
-    assert item == Item(
-        "a bank", ((2, 6),), "bank", "n", "", "before", "after", "file:1", tokens, {"year": 1990}
-    )
+    assert item == Item("a bank", ((2, 6),), "bank", "n", "", "before", "after", "file:1", tokens, {"year": 1990})
 
 
 @given(st.lists(st.sampled_from(["bank", "BANKS", "😀", "İ", "ß", "e\u0301", "\r\n", "banker", "-", "ﬁ"])))
@@ -215,12 +204,7 @@ def test_could_be(language, word, marked, expected):
 
 @pytest.mark.parametrize(
     ("corpus", "language", "recall"),
-    [
-        ("four-words", "en", 0.99),
-        ("finance", "en", 0.99),
-        ("german-words", "de", 0.95),
-        ("german-idioms", "de", 0.98),
-    ],
+    [("four-words", "en", 0.99), ("finance", "en", 0.99), ("german-words", "de", 0.95), ("german-idioms", "de", 0.98)],
 )
 def test_the_pools_are_accepted_and_found(shared, corpus, language, recall):
     rows = [json.loads(line) for line in (shared / corpus / "pool.jsonl").read_bytes().splitlines()]

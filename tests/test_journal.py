@@ -104,9 +104,7 @@ def test_replay_in_any_order_and_twice_gives_the_live_state(steps, chance):
         return ledger.labels, ledger.stale, sorted(ledger.disputed()), store.senses(WORD)
 
     live = Store(None)
-    batches = [
-        live.record([Define(word=WORD, sense=Sense(*WORD, name, id=f"n:{name}"))], "ann") for name in "abc"
-    ]
+    batches = [live.record([Define(word=WORD, sense=Sense(*WORD, name, id=f"n:{name}"))], "ann") for name in "abc"]
     for step in steps:
         if isinstance(step, int):
             live.record([Undo(targets=(batches[step % len(batches)],))], "ann")

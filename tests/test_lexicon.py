@@ -147,9 +147,7 @@ def test_semcor_examples_have_valid_keys_and_spans(semcor, wordnet):
 
 def test_semcor_traps(semcor):
     assert all("person" in record.item.form.lower() for record in semcor.examples(Word("person", "n")))
-    assert any(
-        len(r.item.spans) == 2 and r.item.form == "trim down" for r in semcor.examples(Word("trim down"))
-    )
+    assert any(len(r.item.spans) == 2 and r.item.form == "trim down" for r in semcor.examples(Word("trim down")))
     assert any(len(record.senses) > 1 for record in semcor.examples(Word("make", "v")))
     first, second = (record.item for record in semcor.examples(Word("Say", "v"))[:2])
     assert (first.before, first.after, second.before) == ("", second.text, first.text)
@@ -220,9 +218,7 @@ def test_other_wordnets(scratch, make, capsys):
     assert (money.gloss, money.rank) == ("Geldhaus", 0)
     assert lexicon.base("Bänke", "n") == Word("Bank", "n")
     assert lexicon.base("meubel", "") == Word("Möbel")
-    assert (
-        lexicon.related("bank", "", "meronym", 2) == lexicon.related("Bank", "n", "antonym", 1) == ["Lehne"]
-    )
+    assert lexicon.related("bank", "", "meronym", 2) == lexicon.related("Bank", "n", "antonym", 1) == ["Lehne"]
     assert lexicon.related("Möbel", "n", "hyponym", 1) == ["Bank"]
     assert capsys.readouterr() == ("", "")
 

@@ -47,9 +47,7 @@ def features(spec, where):
 
 @pytest.fixture
 def english():
-    return analysed(
-        "The firm has given the bold plan up in May to save money.", "given up", spacy_model("en")
-    )
+    return analysed("The firm has given the bold plan up in May to save money.", "given up", spacy_model("en"))
 
 
 @pytest.fixture
@@ -66,11 +64,7 @@ def test_words_are_counted_from_each_part_of_the_target():
 
 def test_tags_with_and_without_punctuation(german):
     assert features("tags:window=1", german) == {"-1=NN", "0=VVPP", "+1=KOUI"}
-    assert features("tags:window=1,punctuation=true,grain=coarse", german) == {
-        "-1=NOUN",
-        "0=VERB",
-        "+1=PUNCT",
-    }
+    assert features("tags:window=1,punctuation=true,grain=coarse", german) == {"-1=NOUN", "0=VERB", "+1=PUNCT"}
 
 
 def test_english_functions(english):
@@ -125,9 +119,7 @@ def test_phrases_from_subtrees(english, german):
 
 
 def test_a_treebank_s_own_constituents_win():
-    where = treebank(
-        "Es/PPER//1/SB/S droht/VVFIN//-1//S zu/PTKZU//3/PM/VZ+S regnen/VVINF//1/OC/VZ+S", "droht"
-    )
+    where = treebank("Es/PPER//1/SB/S droht/VVFIN//-1//S zu/PTKZU//3/PM/VZ+S regnen/VVINF//1/OC/VZ+S", "droht")
     assert features("phrases:categories=VZ+NP", where) == {"VZ=zu", "VZ=regnen"}
     assert features("functions", where) == {"subject=es"}
 

@@ -12,12 +12,7 @@ answer_pairs = st.lists(st.tuples(st.sampled_from("abc"), st.sampled_from("abcd"
 
 @pytest.mark.parametrize(
     ("hits", "n", "interval"),
-    [
-        (81, 263, (0.2553, 0.3662)),
-        (15, 148, (0.0624, 0.1605)),
-        (0, 20, (0, 0.1611)),
-        (1, 29, (0.0061, 0.1718)),
-    ],
+    [(81, 263, (0.2553, 0.3662)), (15, 148, (0.0624, 0.1605)), (0, 20, (0, 0.1611)), (1, 29, (0.0061, 0.1718))],
 )
 def test_wilson_matches_newcombe(hits, n, interval):
     """Newcombe (1998), Two-sided confidence intervals for the single proportion, method 3."""

@@ -74,9 +74,7 @@ def test_install_from(tmp_path, shape):
     root = tree(tmp_path / "env/lib/nltk_data")
     if shape == "zips in a zip":
         zipped(root / "corpora/semcor")
-    assert resources.install_from(tmp_path / "env" if shape == "environment" else zipped(root)) == [
-        *resources.NAMES
-    ]
+    assert resources.install_from(tmp_path / "env" if shape == "environment" else zipped(root)) == [*resources.NAMES]
     shutil.rmtree(tmp_path / "env")
     assert all(finding.where and not finding.remedy for finding in resources.inventory()[:3])
     assert resources.read("semcor", resources.find("semcor")) == {"br-a01.xml": b"{}"}

@@ -73,13 +73,7 @@ async def test_each_kind_of_answer_is_stored_and_moves_on(project):
         await person.sees("⚑ flagged [/] odd")
         await person.press("5")
     said = judgements(project)
-    assert [each.label for each in said[:5]] == [
-        ("n:river",),
-        ("not-word",),
-        ("none",),
-        (),
-        ("n:money", "n:store"),
-    ]
+    assert [each.label for each in said[:5]] == [("n:river",), ("not-word",), ("none",), (), ("n:money", "n:store")]
     assert (said[-1].label, said[-1].flag, said[-1].note) == (("n:row",), True, "[/] odd")
     assert len({each.item for each in said}) == 6
 
@@ -227,12 +221,7 @@ async def test_the_concordance_labels_all_matches_as_one_step(project):
         await person.press("a", "4")
         await person.sees("Labelled 8")
         assert {(each.senses, each.reason) for each in judgements(project)} == {(("n:mass",), "bulk")}
-        for key, heading in {
-            "s": "left neighbour",
-            "m": "most alike",
-            "v": "least like",
-            "g": "group 1",
-        }.items():
+        for key, heading in {"s": "left neighbour", "m": "most alike", "v": "least like", "g": "group 1"}.items():
             await person.press(*["u"] * (key == "s"), key)
             await person.until(lambda: heading in person.screen and "»bank" in person.screen)  # noqa: B023
     assert judgements(project) == []
@@ -259,9 +248,7 @@ async def test_a_typed_sentence_is_tagged_and_kept(project):
         await person.enters("Otters slid down the bank.")
         await person.sees("Otters slid down the »bank«.")
         await person.press("2")
-    assert [(row["text"], row["sense"]) for row in project.export()] == [
-        ("Otters slid down the bank.", "river")
-    ]
+    assert [(row["text"], row["sense"]) for row in project.export()] == [("Otters slid down the bank.", "river")]
 
 
 async def test_adjudication_shows_who_said_what_and_keeps_it(project, truth):
@@ -290,7 +277,4 @@ async def test_the_guided_start_makes_a_project_with_the_chosen_forms(tmp_path):
         await person.press("down", "space", "enter")
         await person.until(lambda: pilot.app.return_value)
     project = Project.open(tmp_path / "p")
-    assert (project.store.words(), [sense.name for sense in project.senses("bank")]) == (
-        {BANK: 13},
-        ["money", "river"],
-    )
+    assert (project.store.words(), [sense.name for sense in project.senses("bank")]) == ({BANK: 13}, ["money", "river"])

@@ -63,11 +63,7 @@ def test_the_label_is_the_ruling_else_the_majority_and_none_on_a_tie(people):
     cy.label(key, "river")
     assert label() == ["river"]
     cy.label(key, "row", adjudicate=True)
-    assert (label(), team.agreements(ann).overall.raw, team.disputes(ann)) == (
-        ["row"],
-        pytest.approx(1 / 3),
-        [],
-    )
+    assert (label(), team.agreements(ann).overall.raw, team.disputes(ann)) == (["row"], pytest.approx(1 / 3), [])
 
 
 def test_agreement_is_undefined_where_it_is(people, cli):
@@ -104,11 +100,11 @@ def test_merging_twice_or_in_either_order_gives_the_same(people, truth, tmp_path
 
 
 @pytest.mark.skipif(not hasattr(os, "geteuid") or os.geteuid(), reason="only root can act as two accounts")
-def test_two_accounts_with_umask_022_share_a_project(truth):
-    def as_account(uid, work):
+def test_two_accounts_share_a_project_whatever_their_umask(truth):
+    def as_account(uid, umask, work):
         if (child := os.fork()) == 0:
             try:
-                os.umask(0o022)
+                os.umask(umask)
                 os.setgroups([])
                 os.setgid(uid)
                 os.setuid(uid)
@@ -119,9 +115,7 @@ def test_two_accounts_with_umask_022_share_a_project(truth):
         assert os.waitpid(child, 0)[1] == 0
 
     def work(project):
-        project.add(
-            [{"text": f"A bank for {project.annotator}.", "lemma": "bank", "pos": "n", "sense": "money"}]
-        )
+        project.add([{"text": f"A bank for {project.annotator}.", "lemma": "bank", "pos": "n", "sense": "money"}])
         for _ in range(5):
             key = next(row["id"] for row in project.next(3) if row["reason"] != "overlap")
             project.label(key, truth[key])
@@ -129,11 +123,9 @@ def test_two_accounts_with_umask_022_share_a_project(truth):
 
     with tempfile.TemporaryDirectory() as scratch:
         os.chmod(scratch, 0o755)
-        work(
-            shared_project(Path(scratch, "warm"))
-        )  # the accounts may be unable to read this Python's modules
+        work(shared_project(Path(scratch, "warm")))  # the accounts may be unable to read this Python's modules
         folder = shared_project(Path(scratch, "p")).folder
-        for uid in (61001, 61002, 61001):
-            as_account(uid, work)
+        for uid, umask in ((61001, 0o022), (61002, 0o077), (61001, 0o022)):
+            as_account(uid, umask, work)
         assert len(Project.open(folder).export()) == 17
         assert {path.stat().st_uid for path in (folder / "journal").iterdir()} == {0, 61001, 61002}

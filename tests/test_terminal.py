@@ -24,13 +24,7 @@ def test_from_a_text_file_to_tags_in_one_command_and_it_resumes(tmp_path, cli):
             assert terminal.finish() == 0
             assert b"wsd-project" in terminal.received
     assert len(cli("export").rows()) == 4
-    assert cli("tag", "-", stdin="A bank shut.").rows()[0]["predicted"] in (
-        "money",
-        "river",
-        "store",
-        "mass",
-        "row",
-    )
+    assert cli("tag", "-", stdin="A bank shut.").rows()[0]["predicted"] in ("money", "river", "store", "mass", "row")
     with Terminal(*START, "--preset", "ims", cwd=tmp_path) as terminal:
         terminal.sees("the project has preset = default")
 
@@ -65,9 +59,7 @@ def test_the_demo_can_be_labelled_while_the_hub_is_stalled(tmp_path):
             "HF_HOME": str(tmp_path),
             "HF_HUB_OFFLINE": "0",
         }
-        with Terminal(
-            "demo", NO_COLOR="1", WSD_TUI_CACHE=str(tmp_path), TMPDIR=str(tmp_path), **hub
-        ) as terminal:
+        with Terminal("demo", NO_COLOR="1", WSD_TUI_CACHE=str(tmp_path), TMPDIR=str(tmp_path), **hub) as terminal:
             terminal.sees("Fetching the encoder")
             terminal.press("1")
             terminal.sees("1 labelled")
@@ -85,7 +77,8 @@ def test_an_idle_screen_sends_nothing(project):
 
 
 def test_text_can_come_through_a_pipe(tmp_path):
-    command = f"echo 'The bank shut.' | {sys.executable} -m wsd_tui annotate - --lemma bank --senses none --encoder none"
+    command = f"echo 'The bank shut.' | {sys.executable} -m wsd_tui annotate - --lemma bank"
+    command += " --senses none --encoder none"
     with Terminal("-c", command, program=("sh",), cwd=tmp_path) as terminal:
         terminal.sees("The »bank« shut.")
         terminal.press("x")

@@ -115,9 +115,7 @@ def test_spacy_offsets_are_those_of_the_text_as_given():
 def test_a_parse_finds_a_far_particle_and_refuses_a_preposition():
     finder = Finder([Word("give up", "v"), Word("run up", "v")], "en", analyser=spacy_model("en"))
     texts = ["She gave the plan that we made up.", "She gave the plan up.", "He ran quickly up the hill."]
-    assert [(item.text, form_of(item)) for item in finder.find(map(Passage, texts))] == [
-        (texts[1], "gave ... up")
-    ]
+    assert [(item.text, form_of(item)) for item in finder.find(map(Passage, texts))] == [(texts[1], "gave ... up")]
     assert len(list(Finder([Word("run up", "v")], "en").find([Passage(texts[2])]))) == 1
 
 
@@ -139,9 +137,7 @@ def lookup(form, pos):
 
 
 def content(text, analyser, language="en"):
-    return [
-        (form_of(item), str(item.word)) for item in content_items([Passage(text)], analyser, language, lookup)
-    ]
+    return [(form_of(item), str(item.word)) for item in content_items([Passage(text)], analyser, language, lookup)]
 
 
 def test_content_words_with_tags(tagger):

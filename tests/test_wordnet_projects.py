@@ -23,9 +23,7 @@ def test_top_takes_frequent_ambiguous_content_words(general):
     words = general.store.words()
     assert {Word("bank", "n"), Word("spring", "n"), Word("charge", "v")} <= words.keys()
     assert len(words) == 5
-    assert all(
-        len(general.store.senses(word)) > 1 and word.lemma not in ("be", "in", "have") for word in words
-    )
+    assert all(len(general.store.senses(word)) > 1 and word.lemma not in ("be", "in", "have") for word in words)
 
 
 def test_one_sense_words_are_never_queued_and_unseen_words_are_tagged(general):
@@ -59,9 +57,7 @@ def test_another_project_serves_as_source(project, truth, tmp_path):
 
 
 def test_coarse_senses_group_the_source_examples(tmp_path, shared):
-    project = Project.create(
-        tmp_path / "p", senses=shared / "ontonotes-wsj" / "sense-inventories", encoder="none"
-    )
+    project = Project.create(tmp_path / "p", senses=shared / "ontonotes-wsj" / "sense-inventories", encoder="none")
     assert any("2.1" in note for note in project.notes)
     added = project.add({"text": "The board approved the plan."}, lemmas="approve.v")
     assert "map onto the coarse senses" in added.notes[-1]

@@ -28,8 +28,18 @@ def make_folder(path: Path) -> None:
     make_folder(path.parent)
     with suppress(FileExistsError):
         path.mkdir()
-        if any((folder / FILE_NAME).exists() for folder in path.parents):
+        if _in_project(path):
             path.chmod(stat.S_IMODE(path.parent.stat().st_mode))
+
+
+def share(path: Path) -> None:
+    """In a shared project's folders, which are sticky, others can read a new file whatever the umask."""
+    if (mode := path.parent.stat().st_mode) & stat.S_ISVTX and _in_project(path):
+        path.chmod(stat.S_IMODE(path.stat().st_mode) | mode & 0o044)
+
+
+def _in_project(path: Path) -> bool:
+    return path.name == FILE_NAME or any((folder / FILE_NAME).exists() for folder in path.parents)
 
 
 def sync_folder(path: Path) -> None:
@@ -54,6 +64,7 @@ def replacing(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
                 stream.flush()
                 os.fsync(stream.fileno())
         partial.replace(path)
+        share(path)
         if durable:
             sync_folder(path.parent)
     finally:

@@ -30,9 +30,7 @@ STALL_SECONDS = 15.0
 _Entry = Path | zipfile.Path
 _DAMAGE = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
 _APT = "`sudo apt-get install wordnet-base wordnet-sense-index`"
-_CONDA = (
-    "`conda create -y -p ./nltk-env -c conda-forge --no-deps nltk_data && wsd-tui setup --from ./nltk-env`"
-)
+_CONDA = "`conda create -y -p ./nltk-env -c conda-forge --no-deps nltk_data && wsd-tui setup --from ./nltk-env`"
 _EXTRAS = {"spacy": "spacy", "wn": "wn", "germanet": "germanetpy", "dask": "distributed"}
 
 
@@ -95,16 +93,12 @@ def writing(variable: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise WsdError(
-            f"cannot write: {error}; free some space, or set {variable} to another folder"
-        ) from None
+        raise WsdError(f"cannot write: {error}; free some space, or set {variable} to another folder") from None
 
 
 def _nltk_folders() -> list[Path]:
     """NLTK's own search path. Asking NLTK for it would take two seconds of import."""
-    named = [
-        Path(folder).expanduser() for folder in os.environ.get("NLTK_DATA", "").split(os.pathsep) if folder
-    ]
+    named = [Path(folder).expanduser() for folder in os.environ.get("NLTK_DATA", "").split(os.pathsep) if folder]
     prefix = Path(sys.prefix)
     parents = [Path.home(), prefix, prefix / "share", prefix / "lib"]
     if os.name == "nt":
@@ -237,9 +231,7 @@ def install_from(path: Path, progress: Progress = quiet) -> list[str]:
         if old and "tagger" not in found:
             found["tagger"] = _converted_tagger(old[0])
     if not found:
-        raise WsdError(
-            f"{path}: holds no whole WordNet 3.0, SemCor or tagger; give an nltk_data folder or zip"
-        )
+        raise WsdError(f"{path}: holds no whole WordNet 3.0, SemCor or tagger; give an nltk_data folder or zip")
     for done, (name, files) in enumerate(found.items()):
         progress(f"Installing {_PACKAGES[name].title}", done, len(found))
         _install(name, files)
@@ -308,7 +300,7 @@ def tagger_folder() -> Path:
 
 
 def _install_command(extra: str) -> str:
-    return f"`pip install 'wsd-tui[{extra}]'`"
+    return f"`pip install {_EXTRAS[extra]}`"
 
 
 def require(extra: str) -> None:

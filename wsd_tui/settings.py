@@ -60,15 +60,11 @@ def load(folder: Path) -> Settings:
     try:
         values = tomllib.loads(path.read_text("utf-8-sig"))
     except (FileNotFoundError, NotADirectoryError):
-        raise WsdError(
-            f"{folder}: no project here; make one with `wsd-tui init`, or give --project"
-        ) from None
+        raise WsdError(f"{folder}: no project here; make one with `wsd-tui init`, or give --project") from None
     except ValueError as error:
         raise WsdError(f"{path}: {error}; correct that line") from None
     if isinstance(version := values.get("format"), int) and version > FORMAT:
-        raise WsdError(
-            f"{path}: made by a newer wsd-tui (format {version}, this reads {FORMAT}); upgrade wsd-tui"
-        )
+        raise WsdError(f"{path}: made by a newer wsd-tui (format {version}, this reads {FORMAT}); upgrade wsd-tui")
     return checked(values, str(path))
 
 

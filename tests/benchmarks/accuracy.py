@@ -46,10 +46,20 @@ def four_words():
     project, setup = corpus("four-words")
     ours = curve(project, setup, "default", 50)
     row("labels a word", 3, 5, 10, 20, 50, "all", "to 90%")
-    row("default", *(ours[n] for n in (3, 5, 10, 20, 50)), percent(with_all(project, setup, "default")), labels_to(ours, 90))
+    row(
+        "default",
+        *(ours[n] for n in (3, 5, 10, 20, 50)),
+        percent(with_all(project, setup, "default")),
+        labels_to(ours, 90),
+    )
     project, setup = corpus("four-words", preset="ims")
     ims = curve(project, setup, "ims", 400, seeds=3)
-    row("ims", *(ims[n] for n in (3, 5, 10, 20, 50)), percent(with_all(project, setup, "ims")), labels_to(ims, 90) or f"over 400 ({max(ims):.1f})")
+    row(
+        "ims",
+        *(ims[n] for n in (3, 5, 10, 20, 50)),
+        percent(with_all(project, setup, "ims")),
+        labels_to(ims, 90) or f"over 400 ({max(ims):.1f})",
+    )
 
 
 def peers():
@@ -123,14 +133,15 @@ def calibration(run):
 def unseen_semcor():
     """SemCor's held-out files as the user's domain. The source is the rest, as it was for the shipped weights."""
     from wsd_tui.learning.scorer import held_out
-
     from wsd_tui.lexicon.semcor import SemCor
 
     project, semcor = new_project(), SemCor()
     unseen = {w: [r for r in semcor.examples(w) if held_out(r.item.origin)] for w in semcor.words()}
     ambiguous = (w for w in sorted(unseen, key=lambda w: -len(unseen[w])) if len(project.lexicon_senses(w)) > 1)
     words = [word for word in ambiguous if word.lemma not in ("be", "have", "do")][:60]
-    setup = experimenting.simulation(project, *([r for w in words for r in unseen[w][half::2]] for half in (0, 1)), project.reading())
+    setup = experimenting.simulation(
+        project, *([r for w in words for r in unseen[w][half::2]] for half in (0, 1)), project.reading()
+    )
     setup.engine.corpus = lambda word: [r for r in semcor.examples(word) if not held_out(r.item.origin)]
     row(f"labels a word ({len(setup.test)} test items)", *range(6))
     row("default", *(f"{each:.2f}" for each in curve(project, setup, "default", 5, allocation="errors")))
@@ -141,7 +152,12 @@ def all_words():
     row("ALL", "F1", "first sense", "calibration error")
     for preset in ("ims", "default"):
         found = new_project(preset=preset).evaluate(DATA / "all-words" / "ALL.data.xml")
-        row(preset, f"{100 * found.accuracy:.1f} (n={found.n})", 100 * found.baselines["first sense"], f"{found.calibration_error:.3f}")
+        row(
+            preset,
+            f"{100 * found.accuracy:.1f} (n={found.n})",
+            100 * found.baselines["first sense"],
+            f"{found.calibration_error:.3f}",
+        )
 
 
 def coarse():
@@ -158,7 +174,9 @@ def senseval3():
     row("senseval3, labels a word", 0, 10, "all")
     for preset in ("ims", "default"):
         project = new_project(senses=folder / "EnglishLS.dictionary.xml", preset=preset)
-        setup = experimenting.simulation(project, folder / "train", folder / "EnglishLS.test", project.reading(skip_bad=True))
+        setup = experimenting.simulation(
+            project, folder / "train", folder / "EnglishLS.test", project.reading(skip_bad=True)
+        )
         accuracies = curve(project, setup, preset, 10, seeds=1)
         row(f"{preset} (n={len(setup.test)})", accuracies[0], accuracies[10], percent(with_all(project, setup, preset)))
 
@@ -168,9 +186,13 @@ def ontonotes():
     project = new_project(senses=folder / "sense-inventories")
     records = [r for r in read([folder / "english-lexical-sample.test.xml"]) if isinstance(r, Record)]
     section = {r.item.id: found[1] for r in records if (found := re.search(r"wsj/(\d\d)/", r.item.id))}
-    pool, test = ([r for r in records if r.item.id in section and (section[r.item.id] == "23") == last] for last in (False, True))
+    pool, test = (
+        [r for r in records if r.item.id in section and (section[r.item.id] == "23") == last] for last in (False, True)
+    )
     setup = experimenting.simulation(project, pool, test, project.reading(skip_bad=True))
-    print(f"{len(setup.answers)} in the pool, {len(setup.test)} in the test; commonest sense {100 * setup.baseline():.1f}")
+    print(
+        f"{len(setup.answers)} in the pool, {len(setup.test)} in the test; commonest sense {100 * setup.baseline():.1f}"
+    )
     for preset in ("ims", "default"):
         options = {"preset": preset, "seeds": 3}
         row(f"{preset}, share of the pool", "5%", "10%", "20%", "50%", "all")
@@ -203,12 +225,21 @@ def german():
             n = len(setup.test)
             low, high = wilson(accuracies[10] * n / 100, n)
             ten = f"{accuracies[10]:.1f} ({100 * low:.1f}-{100 * high:.1f})"
-            row(f"{name}, {preset} (n={n})", accuracies[0], accuracies[5], ten, interval(with_all(project, setup, preset)))
+            row(
+                f"{name}, {preset} (n={n})",
+                accuracies[0],
+                accuracies[5],
+                ten,
+                interval(with_all(project, setup, preset)),
+            )
 
 
 def features():
     """The feature table on 300 labels a word at most, and what `tune` does to the test set."""
-    for name, analyser in {"four-words": german_model().replace("de_core_news", "en_core_web"), "german-idioms": german_model()}.items():
+    for name, analyser in {
+        "four-words": german_model().replace("de_core_news", "en_core_web"),
+        "german-idioms": german_model(),
+    }.items():
         records = sorted(read([DATA / name / "pool.jsonl"]), key=lambda record: record.item.key)
         taken = Counter()
         pool = [r for r in records if not taken.update([r.item.word]) and taken[r.item.word] <= 300]
@@ -223,7 +254,10 @@ def features():
             before = project.evaluate(DATA / name / "test.jsonl").accuracy
             kept = sum(workbench.tune(project, word).kept for word in words)
             after = project.evaluate(DATA / name / "test.jsonl").accuracy
-            tables[preset], changes[preset] = scores, f"{100 * before:.1f} to {100 * after:.1f}, {kept} of {len(words)} words changed"
+            tables[preset], changes[preset] = (
+                scores,
+                f"{100 * before:.1f} to {100 * after:.1f}, {kept} of {len(words)} words changed",
+            )
         row(name, "MaxEnt", "default learner")
         for spec, accuracy in tables["default"].items():
             row(spec, tables["majo"].get(spec, "-"), accuracy)
@@ -247,11 +281,19 @@ def new_senses():
             project.add([replace(record, senses=()) for record in usual + few])
             for _ in range(30):  # the new sense has not been met yet
                 project.label(asked := next(r["id"] for r in project.next(8) if r["id"] in answers), answers[asked])
-            lines, keys = concordance.view(project, word, concordance.Query(order="novel"))[0], {r.item.key for r in few}
+            lines, keys = (
+                concordance.view(project, word, concordance.Query(order="novel"))[0],
+                {r.item.key for r in few},
+            )
             needed.append(next(n for n, line in enumerate(lines, 1) if line.key in keys))
             by_chance.append((len(lines) + 1) / (len(keys) + 1))
-    print(f"Lines read until the new sense: {np.mean(needed):.1f}, at random {np.mean(by_chance):.1f}: {np.mean(by_chance) / np.mean(needed):.1f}x")
+    print(
+        f"Lines read until the new sense: {np.mean(needed):.1f}, at random {np.mean(by_chance):.1f}: "
+        f"{np.mean(by_chance) / np.mean(needed):.1f}x"
+    )
 
 
 if __name__ == "__main__":
-    main(four_words, peers, finance, unseen_semcor, all_words, coarse, senseval3, ontonotes, german, features, new_senses)
+    main(
+        four_words, peers, finance, unseen_semcor, all_words, coarse, senseval3, ontonotes, german, features, new_senses
+    )

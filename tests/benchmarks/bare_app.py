@@ -9,7 +9,8 @@ SENSES = "\n".join(f"  {n}  a kind of thing, with a gloss of the usual length   
 
 def screen(n):
     sentence = f"Sentence {n} says that the central [b yellow]»bank«[/] cut its rate by {n} points. " * 2
-    return f" wsd-tui  bank.n  {n} labelled\n{RULE}\n\n  {sentence}\n\n\n{RULE}\n{SENSES}\n{RULE}\n last: {n - 1}\n enter accept"
+    parts = [f" wsd-tui  bank.n  {n} labelled", f"\n  {sentence}\n\n", SENSES, f" last: {n - 1}\n enter accept"]
+    return f"\n{RULE}\n".join(parts)
 
 
 class Bare(App):

@@ -20,7 +20,7 @@ os.environ.setdefault("NLTK_DATA", str(DATA.parent / "nltk_data"))
 sys.path.insert(0, str(ROOT / "tests"))
 
 SCRATCH = Path(tempfile.mkdtemp(prefix="wsd-tui-benchmark-"))
-atexit.register(lambda pid=os.getpid(): os.getpid() == pid and shutil.rmtree(SCRATCH, ignore_errors=True))
+atexit.register(shutil.rmtree, SCRATCH, ignore_errors=True)
 
 
 def new_project(name=None, **options):

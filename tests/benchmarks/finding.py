@@ -19,9 +19,7 @@ CORPORA = {"four-words": "en", "finance": "en", "german-words": "de", "german-id
 
 
 def characters(text, spans, offset=0):
-    return {
-        offset + index for start, end in spans for index in range(start, end) if not text[index].isspace()
-    }
+    return {offset + index for start, end in spans for index in range(start, end) if not text[index].isspace()}
 
 
 def hits(finder, text, lemma, language):

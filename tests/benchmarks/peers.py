@@ -29,7 +29,9 @@ def forward(texts):
     order = sorted(range(len(texts)), key=lambda place: len(texts[place]))
     for start in range(0, len(order), 32):
         places = order[start : start + 32]
-        batch = tokenizer([texts[p] for p in places], padding=True, truncation=True, return_offsets_mapping=True, return_tensors="pt")
+        batch = tokenizer(
+            [texts[p] for p in places], padding=True, truncation=True, return_offsets_mapping=True, return_tensors="pt"
+        )
         offsets = batch.pop("offset_mapping").numpy()
         with torch.inference_mode():
             yield from zip(places, offsets, model(**batch).last_hidden_state.numpy(), strict=True)
@@ -65,7 +67,9 @@ class ActiveMl:
         self.model = SklearnClassifier(LogisticRegression(max_iter=200), classes=range(classes), random_state=seed)
         self.uses_model = strategy in ("margin", "badge")
         make = {"core set": pool.CoreSet, "badge": pool.Badge, "typiclust": pool.TypiClust}.get(strategy)
-        self.strategy = make(random_state=seed) if make else pool.UncertaintySampling("margin_sampling", random_state=seed)
+        self.strategy = (
+            make(random_state=seed) if make else pool.UncertaintySampling("margin_sampling", random_state=seed)
+        )
         self.model.fit(self.x, self.y)
 
     def ask(self):

@@ -39,7 +39,10 @@ async def take(project, name, size, keys):
     session.close()
 
 
-TRUTH = {row["id"]: row["sense"] for row in map(json.loads, (ROOT / "samples" / "en-pool.jsonl").read_text("utf-8").splitlines())}
+TRUTH = {
+    row["id"]: row["sense"]
+    for row in map(json.loads, (ROOT / "samples" / "en-pool.jsonl").read_text("utf-8").splitlines())
+}
 
 if __name__ == "__main__":
     demo = demo_project(SCRATCH / "demo", "demo", quiet, language="en")

@@ -64,7 +64,9 @@ def text_file(count, lemmas):
 def command(*arguments, stdin=None):
     """Seconds and peak megabytes."""
     with stopwatch() as taken, open(stdin or os.devnull) as source:
-        process = subprocess.Popen([*COMMAND, *map(str, arguments)], stdin=source, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        process = subprocess.Popen(
+            [*COMMAND, *map(str, arguments)], stdin=source, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        )
         peak = 0
         while process.poll() is None:
             peak = max(peak, memory(process.pid))
@@ -77,7 +79,9 @@ def memory(pid):
     """The peaks of a process and its children, added up."""
     try:
         own = int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1024
-        children = [child for task in Path(f"/proc/{pid}/task").iterdir() for child in (task / "children").read_text().split()]
+        children = [
+            child for task in Path(f"/proc/{pid}/task").iterdir() for child in (task / "children").read_text().split()
+        ]
     except (OSError, TypeError):
         return 0
     return own + sum(map(memory, children))
@@ -178,7 +182,9 @@ def reranking():
         for tool in (peers.SmallText, peers.ActiveMl):
             learner = tool(rows.dense, len(classes), tool.STRATEGIES[0], 0)
             learner.tell(given, answers[given])
-            steps[tool.__name__] = lambda learner=learner, answers=answers: learner.tell([p := learner.ask()], [answers[p]])
+            steps[tool.__name__] = lambda learner=learner, answers=answers: learner.tell(
+                [p := learner.ask()], [answers[p]]
+            )
         medians = []
         for step in steps.values():
             times = []
@@ -214,7 +220,11 @@ def screens():
     }.items():
         row(name, f"{seconds:.2f}", f"{bare:.2f}", f"{seconds / bare:.1f}x")
     with socket.create_server(("127.0.0.1", 0)) as silent:
-        hub = {"HF_ENDPOINT": f"http://127.0.0.1:{silent.getsockname()[1]}", "HF_HOME": str(SCRATCH), "WSD_TUI_CACHE": str(SCRATCH / "none")}
+        hub = {
+            "HF_ENDPOINT": f"http://127.0.0.1:{silent.getsockname()[1]}",
+            "HF_HOME": str(SCRATCH),
+            "WSD_TUI_CACHE": str(SCRATCH / "none"),
+        }
         row("the demo, with the hub stalled", f"{first_item('demo', repeats=1, TMPDIR=str(SCRATCH), **hub):.2f}")
     concordance(where)
 
@@ -236,7 +246,10 @@ def concordance(where):
         terminal.sees("11,111 lines")
         terminal.press("a1", gap=0.13)
         during = [waited("\x1b[6~", "»") for _ in range(25)]
-        print(f"Page down, p95: {1000 * np.percentile(pages, 95):.0f} ms; while 11,111 lines are labelled, at most {1000 * max(during):.0f} ms.")
+        print(
+            f"Page down, p95: {1000 * np.percentile(pages, 95):.0f} ms; "
+            f"while 11,111 lines are labelled, at most {1000 * max(during):.0f} ms."
+        )
 
 
 def workbench_switch():
@@ -254,7 +267,9 @@ def give_labels(folder, count):
     """At random: a tenth of them on the commonest lemma, and the others by frequency."""
     project, chance, path = Project.open(folder), random.Random(0), SCRATCH / "labels.jsonl"
     first, *others = words = project.store.words()
-    quota = Counter(chance.choices(others, [words[word] for word in others], k=count * 9 // 10)) if others else Counter()
+    quota = (
+        Counter(chance.choices(others, [words[word] for word in others], k=count * 9 // 10)) if others else Counter()
+    )
     quota[first] = count - quota.total()
     with path.open("w") as stream:
         for word, wanted in quota.items():
@@ -295,7 +310,14 @@ def smaller(timed, folder, text):
     timed("label ID", "label", item["id"], "tool")
     timed("undo", "undo")
     timed("tag", "tag", text)
-    for arguments in (["evaluate"], ["agreement"], ["doctor"], ["senses"], ["merge", folder], ["export", "--model", folder.with_suffix(".model")]):
+    for arguments in (
+        ["evaluate"],
+        ["agreement"],
+        ["doctor"],
+        ["senses"],
+        ["merge", folder],
+        ["export", "--model", folder.with_suffix(".model")],
+    ):
         timed(" ".join(arguments[:1] + arguments[1:-1]), *arguments)
     for arguments in (["forms"], ["concordance"], ["senses", "report"], ["features"], ["tune", "--dry-run"]):
         timed(f"{' '.join(arguments)} LEMMA", *arguments, word)
@@ -314,7 +336,14 @@ def smaller(timed, folder, text):
         row(f"API {name}", f"{1000 * taken[0]:.0f} ms")
     with Terminal("annotate", "-p", folder, "--lemma", word) as terminal:
         terminal.sees("%")
-        for name, (key, shown) in {"dashboard": ("d", "Labelled"), "concordance": ("k", "corpus order"), "workbench": ("b", "F 0."), "history": ("h", "rows"), "lemmas": ("l", "rows"), "senses": ("e", "labels")}.items():
+        for name, (key, shown) in {
+            "dashboard": ("d", "Labelled"),
+            "concordance": ("k", "corpus order"),
+            "workbench": ("b", "F 0."),
+            "history": ("h", "rows"),
+            "lemmas": ("l", "rows"),
+            "senses": ("e", "labels"),
+        }.items():
             terminal.read(3)
             with stopwatch() as taken:
                 terminal.child.send(key)
@@ -361,12 +390,25 @@ def ssh():
     subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key], check=True)
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    options = f"ListenAddress=127.0.0.1:{port} HostKey={key} AuthorizedKeysFile={key}.pub StrictModes=no PidFile=none PasswordAuthentication=no"
-    server = subprocess.Popen([shutil.which("sshd") or "/usr/sbin/sshd", "-D", "-f", os.devnull, *(f"-o{each}" for each in options.split())])
+    options = f"ListenAddress=127.0.0.1:{port} HostKey={key} AuthorizedKeysFile={key}.pub"
+    options += " StrictModes=no PidFile=none PasswordAuthentication=no"
+    server = subprocess.Popen(
+        [shutil.which("sshd") or "/usr/sbin/sshd", "-D", "-f", os.devnull, *(f"-o{each}" for each in options.split())]
+    )
     try:
         time.sleep(1)
         relay, carried = delaying(port, 0.075)
-        client = ["-tt", "-F", os.devnull, "-p", relay, "-i", key, "-oStrictHostKeyChecking=no", f"-oUserKnownHostsFile={os.devnull}"]
+        client = [
+            "-tt",
+            "-F",
+            os.devnull,
+            "-p",
+            relay,
+            "-i",
+            key,
+            "-oStrictHostKeyChecking=no",
+            f"-oUserKnownHostsFile={os.devnull}",
+        ]
         remote = f"LANG=C.UTF-8 {' '.join(COMMAND)} annotate -p {project.folder}"
         with Terminal(*client, f"{getpass.getuser()}@127.0.0.1", remote, program=("ssh",)) as terminal:
             terminal.sees("»")

@@ -59,7 +59,9 @@ def one_run(job):
 
 
 def intervals():
-    row("corpus", "labels", "audit n", "truth", "holds it", "mean error", "width / Wilson's", "cross-validation's error")
+    row(
+        "corpus", "labels", "audit n", "truth", "holds it", "mean error", "width / Wilson's", "cross-validation's error"
+    )
     for name in CORPORA:
         prepared(name)
         with multiprocessing.get_context("spawn").Pool() as processes:
@@ -68,7 +70,16 @@ def intervals():
             wilsons = np.array([np.diff(wilson(p * size, size))[0] for p, size in zip(found, n, strict=True)])
             covered = percent((low <= truth) & (truth <= high))
             widest = f"{np.max((high - low) / wilsons):.2f}"
-            row(name, budget, float(n.mean()), percent(truth), covered, percent(found - truth), widest, percent(chosen - truth))
+            row(
+                name,
+                budget,
+                float(n.mean()),
+                percent(truth),
+                covered,
+                percent(found - truth),
+                widest,
+                percent(chosen - truth),
+            )
 
 
 def stopping():
@@ -86,7 +97,14 @@ def stopping():
             ends.append((run.labels, percent(run.step().hits)))
         (everything,) = Run(setup, settings).growing([1.0])
         labels, accuracy = np.mean(ends, axis=0).tolist()
-        row(name, everything.labels, round(labels), f"{labels / everything.labels:.0%}", accuracy, percent(everything.hits))
+        row(
+            name,
+            everything.labels,
+            round(labels),
+            f"{labels / everything.labels:.0%}",
+            accuracy,
+            percent(everything.hits),
+        )
 
 
 def held_out(name):

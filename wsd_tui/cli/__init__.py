@@ -20,9 +20,7 @@ def main() -> None:
     except (WsdError, OSError) as error:
         if isinstance(error, OSError):
             place = f"{error.filename}: " if error.filename else ""
-            error = WsdError(
-                f"{place}{error.strerror or error}; check the place, its permissions and free space"
-            )
+            error = WsdError(f"{place}{error.strerror or error}; check the place, its permissions and free space")
         say(f"wsd-tui: {error}")
         sys.stderr.flush()
         os._exit(1)  # a flush of stdout at exit would report a full disk again, as a traceback

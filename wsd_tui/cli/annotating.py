@@ -26,12 +26,7 @@ def _need_terminal(*, piped: bool = False) -> None:
 
 
 def _run(
-    project: "Project",
-    folder: Path,
-    word: Word | None = None,
-    *,
-    dashboard: bool = False,
-    rest: "Rest | None" = None,
+    project: "Project", folder: Path, word: Word | None = None, *, dashboard: bool = False, rest: "Rest | None" = None
 ) -> None:
     from wsd_tui.domain import quiet
     from wsd_tui.project.session import Session
@@ -71,9 +66,7 @@ def start(where: Where) -> None:
 def demo(
     where: Where,
     language: Annotated[str, Option(metavar="en|de")] = "en",
-    encoder: Annotated[
-        str, Option(metavar="auto|none|HUB_ID|FOLDER", help="none needs no download.")
-    ] = "auto",
+    encoder: Annotated[str, Option(metavar="auto|none|HUB_ID|FOLDER", help="none needs no download.")] = "auto",
     seed: Annotated[int, Option(min=0, metavar="N")] = 0,
 ) -> None:
     """Try the annotator on bundled samples, in a scratch project."""
@@ -84,9 +77,7 @@ def demo(
     _need_terminal()
     given = where.project and not os.environ.get("WSD_TUI_PROJECT")
     folder = where.folder if given else Path(tempfile.mkdtemp(prefix="wsd-tui-demo-"))
-    _run(
-        demo_project(folder, where.annotator, progress, language=language, encoder=encoder, seed=seed), folder
-    )
+    _run(demo_project(folder, where.annotator, progress, language=language, encoder=encoder, seed=seed), folder)
 
 
 @takes(where=Where, adding=add_options, options=init_options, reading=read_options)
@@ -117,12 +108,8 @@ def annotate(
             if added:
                 show_added(added, to_stderr=True)
         if not project.store.words():
-            raise WsdError(
-                "there is nothing to annotate: no use of the lemmas was found; check --lemma and the files"
-            )
-    chosen = [
-        word for name in adding["lemmas"] for word in project.named(name) if word in project.store.words()
-    ]
+            raise WsdError("there is nothing to annotate: no use of the lemmas was found; check --lemma and the files")
+    chosen = [word for name in adding["lemmas"] for word in project.named(name) if word in project.store.words()]
     if adding["lemmas"] and not chosen:
         raise WsdError(f"the project has no item of {adding['lemmas'][0]}; name a file that has some")
     _run(project, where.folder, chosen[0] if len(chosen) == 1 and not adding["top"] else None, rest=rest)

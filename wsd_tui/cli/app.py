@@ -8,9 +8,7 @@ from wsd_tui.cli import annotating, experiments, labels, projects, reports, sens
 from wsd_tui.cli.options import AnnotatorName, Folder, Where, hand_down
 
 app = typer.Typer(
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
+    pretty_exceptions_enable=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]}
 )
 
 for command in (

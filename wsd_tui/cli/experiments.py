@@ -15,9 +15,7 @@ if TYPE_CHECKING:
     from wsd_tui.project.project import Project
 
 VARIED = ("preset", "learner", "adaptation", "strategy", "allocation", "threshold", "audit_share", "seed")
-Names = Annotated[
-    list[str] | None, Argument(metavar="[LEMMA]...", help="Default: all that have enough labels.")
-]
+Names = Annotated[list[str] | None, Argument(metavar="[LEMMA]...", help="Default: all that have enough labels.")]
 
 
 @takes(project=opened, reading=read_options)
@@ -27,9 +25,7 @@ def evaluate(
     files: Annotated[
         list[Path] | None, Argument(help="Labelled items. Default: the gold set, else cross-validation.")
     ] = None,
-    folds: Annotated[
-        int | None, Option(min=2, metavar="K", help="Cross-validate on the project's labels.")
-    ] = None,
+    folds: Annotated[int | None, Option(min=2, metavar="K", help="Cross-validate on the project's labels.")] = None,
     lemma: Annotated[list[str] | None, Option(help="Show its senses and confusions.")] = None,
     seed: Seed = None,
     as_json: Json = False,
@@ -56,24 +52,17 @@ def simulate(
     rounds: Annotated[
         int | None, Option(min=1, metavar="N", help="Labels for each word. Default: 10; 35 for figure 3.")
     ] = None,
-    labels: Annotated[
-        int | None, Option(min=1, metavar="N", help="Labels in all, instead of rounds.")
-    ] = None,
+    labels: Annotated[int | None, Option(min=1, metavar="N", help="Labels in all, instead of rounds.")] = None,
     top: Annotated[
-        list[int] | None,
-        Option(min=1, metavar="N", help="Ask only about the N commonest words. Can be repeated."),
+        list[int] | None, Option(min=1, metavar="N", help="Ask only about the N commonest words. Can be repeated.")
     ] = None,
     compare: Annotated[
-        list[str] | None,
-        Option(metavar="NAME", help="Another preset or strategy. Default: random selection."),
+        list[str] | None, Option(metavar="NAME", help="Another preset or strategy. Default: random selection.")
     ] = None,
-    figure: Annotated[
-        int | None, Option(metavar="1|3", help="A figure of Zhong, Ng and Chan (2008).")
-    ] = None,
+    figure: Annotated[int | None, Option(metavar="1|3", help="A figure of Zhong, Ng and Chan (2008).")] = None,
     seeds: Annotated[int, Option(min=1, metavar="N", help="Runs to average over.")] = 3,
     output: Annotated[
-        list[Path] | None,
-        Option("--output", "-o", metavar="FILE", help=".svg, .csv or .json. Can be repeated."),
+        list[Path] | None, Option("--output", "-o", metavar="FILE", help=".svg, .csv or .json. Can be repeated.")
     ] = None,
     force: Force = False,
     as_json: Json = False,
@@ -90,9 +79,7 @@ def simulate(
     with ExitStack() as stack:
         if where.exists or where.project or not files:
             project = where.open()
-            creating.check_agree(
-                {name: value for name, value in options.items() if name not in VARIED}, project
-            )
+            creating.check_agree({name: value for name, value in options.items() if name not in VARIED}, project)
         else:
             folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="wsd-tui-"))
             project = Project.create(folder, progress=progress, **options)
@@ -119,9 +106,7 @@ def _labelled_words(project: "Project", names: list[str] | None) -> list[Any]:
     from wsd_tui.domain import WsdError
     from wsd_tui.experiments.crossval import FOLDS
 
-    words = [
-        word for word in project.pool_words(names or ()) if names or len(project.store.labels(word)) >= FOLDS
-    ]
+    words = [word for word in project.pool_words(names or ()) if names or len(project.store.labels(word)) >= FOLDS]
     if not words:
         raise WsdError(f"no lemma has {FOLDS} labels yet; annotate first")
     return words
@@ -133,16 +118,12 @@ def features(
     names: Names = None,
     lemma: Lemmas = None,
     trial: Annotated[
-        list[str] | None,
-        Option("--try", metavar="SPEC", help="Score these features together. Can be repeated."),
+        list[str] | None, Option("--try", metavar="SPEC", help="Score these features together. Can be repeated.")
     ] = None,
     use: Annotated[
-        list[str] | None,
-        Option(metavar="SPEC", help="Give the lemmas these features; 'default' is the project's."),
+        list[str] | None, Option(metavar="SPEC", help="Give the lemmas these features; 'default' is the project's.")
     ] = None,
-    item: Annotated[
-        str | None, Option(metavar="ID", help="Show an item's features, and why its prediction.")
-    ] = None,
+    item: Annotated[str | None, Option(metavar="ID", help="Show an item's features, and why its prediction.")] = None,
     plugins: Annotated[bool, Option("--list", help="List the plugins, and what each lacks.")] = False,
     as_json: Json = False,
 ) -> None:
@@ -159,23 +140,18 @@ def features(
             lambda: [explanation(why)],
         )
     elif plugins:
-        used, offered = workbench.options(
-            project, next(iter(project.pool_words(names)), None) or project.word("")
-        )
+        used, offered = workbench.options(project, next(iter(project.pool_words(names)), None) or project.word(""))
         rows = [(spec, lacks or "in use" * (spec in used)) for spec, lacks in offered.items()]
         report(offered, as_json, lambda: [table(["plugin", ""], rows)])
     elif use:
         if not names:
-            raise typer.BadParameter(
-                "name the lemmas; wsd.toml has the features of all others", param_hint="--use"
-            )
+            raise typer.BadParameter("name the lemmas; wsd.toml has the features of all others", param_hint="--use")
         for word in project.pool_words(names):
             workbench.keep(project, word, None if use == ["default"] else use)
             say(f"{word} uses {' '.join(workbench.in_use(project, word))}")
     else:
         found = {
-            str(word): workbench.feature_table(project, word, trial or ())
-            for word in _labelled_words(project, names)
+            str(word): workbench.feature_table(project, word, trial or ()) for word in _labelled_words(project, names)
         }
 
         def text() -> Iterator[Any]:
@@ -207,19 +183,7 @@ def tune(
     found = [workbench.tune(project, word, save=not dry_run) for word in words]
     verdicts = {True: "would keep" if dry_run else "kept", False: "no clear gain"}
     rows = [
-        (
-            t.word,
-            t.labels,
-            f"{t.untuned:.1%}",
-            f"{t.tuned:.1%}",
-            f"{t.p:.3f}",
-            verdicts[t.kept],
-            " ".join(t.specs),
-        )
+        (t.word, t.labels, f"{t.untuned:.1%}", f"{t.tuned:.1%}", f"{t.p:.3f}", verdicts[t.kept], " ".join(t.specs))
         for t in found
     ]
-    report(
-        found,
-        as_json,
-        lambda: [table(["lemma", ">labels", ">untuned", ">tuned", ">p", "", "best features"], rows)],
-    )
+    report(found, as_json, lambda: [table(["lemma", ">labels", ">untuned", ">tuned", ">p", "", "best features"], rows)])

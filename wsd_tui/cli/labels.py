@@ -37,16 +37,12 @@ def next_(
 @takes(project=opened)
 def label(
     project: "Project",
-    item: Annotated[
-        str, Argument(metavar="ID", help="Or -, to read JSON Lines with id and sense or outcome.")
-    ],
+    item: Annotated[str, Argument(metavar="ID", help="Or -, to read JSON Lines with id and sense or outcome.")],
     senses: Annotated[list[str] | None, Argument(metavar="[SENSE]...")] = None,
     outcome: Annotated[Outcome | None, Option(help="Instead of a sense.")] = None,
     flag: Annotated[bool, Option("--flag", help="Mark the item for a second look.")] = False,
     note: Annotated[str, Option(metavar="TEXT")] = "",
-    adjudicate: Annotated[
-        bool, Option("--adjudicate", help="Rule on a disagreement; the judgements stay.")
-    ] = False,
+    adjudicate: Annotated[bool, Option("--adjudicate", help="Rule on a disagreement; the judgements stay.")] = False,
 ) -> None:
     """Record labels, all or nothing. It can be repeated."""
     from wsd_tui.project import labelling
@@ -61,8 +57,7 @@ def label(
         answers = [
             (
                 "label",
-                {"id": item, "sense": senses, "outcome": outcome, "note": note}
-                | ({"flag": True} if flag else {}),
+                {"id": item, "sense": senses, "outcome": outcome, "note": note} | ({"flag": True} if flag else {}),
             )
         ]
     count, made = labelling.label(project, answers, ruling=adjudicate)

@@ -29,21 +29,15 @@ Folder = Annotated[
     ),
 ]
 AnnotatorName = Annotated[
-    str | None,
-    Option("--annotator", envvar="WSD_TUI_ANNOTATOR", metavar="NAME", help="Default: your login name."),
+    str | None, Option("--annotator", envvar="WSD_TUI_ANNOTATOR", metavar="NAME", help="Default: your login name.")
 ]
-Seed = Annotated[
-    int | None, Option(min=0, metavar="N", help="For all that is random. Default: the project's.")
-]
+Seed = Annotated[int | None, Option(min=0, metavar="N", help="For all that is random. Default: the project's.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Force = Annotated[bool, Option("--force", help="Replace the output file if it exists.")]
 Output = Annotated[
-    Path | None,
-    Option("--output", "-o", metavar="FILE", help="Write to a file, in the format of its suffix."),
+    Path | None, Option("--output", "-o", metavar="FILE", help="Write to a file, in the format of its suffix.")
 ]
-Lemmas = Annotated[
-    list[str] | None, Option("--lemma", metavar="LEMMA", help="Such as bank.n. Can be repeated.")
-]
+Lemmas = Annotated[list[str] | None, Option("--lemma", metavar="LEMMA", help="Such as bank.n. Can be repeated.")]
 Format = Annotated[
     Literal["jsonl", "csv", "tsv", "xlsx", "senseval", "conllu", "tinydb", "key"] | None,
     Option("--format", case_sensitive=False, help="Default: by the suffix of -o, else jsonl."),
@@ -54,17 +48,13 @@ def takes(**groups: Callable[..., Any]) -> Callable[[Callable[..., None]], Calla
     """Give a command the parameters of other functions as options, and their results as its arguments."""
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
-        own = {
-            name: each for name, each in inspect.signature(command).parameters.items() if name not in groups
-        }
+        own = {name: each for name, each in inspect.signature(command).parameters.items() if name not in groups}
         parts = {name: inspect.signature(group).parameters for name, group in groups.items()}
         merged = own | {name: each for part in parts.values() for name, each in part.items()}
 
         @wraps(command)
         def run(**values: Any) -> None:
-            made = {
-                name: groups[name](**{each: values[each] for each in part}) for name, part in parts.items()
-            }
+            made = {name: groups[name](**{each: values[each] for each in part}) for name, part in parts.items()}
             try:
                 command(**{name: values[name] for name in own}, **made)
             finally:
@@ -136,13 +126,9 @@ def init_options(
     ] = None,
     source: Annotated[
         str | None,
-        Option(
-            metavar="auto|semcor|none|FILE", help="Labelled examples to start from; also another project."
-        ),
+        Option(metavar="auto|semcor|none|FILE", help="Labelled examples to start from; also another project."),
     ] = None,
-    encoder: Annotated[
-        str | None, Option(metavar="auto|none|HUB_ID|FOLDER", help="What makes the vectors.")
-    ] = None,
+    encoder: Annotated[str | None, Option(metavar="auto|none|HUB_ID|FOLDER", help="What makes the vectors.")] = None,
     analyser: Annotated[
         str | None, Option(metavar="auto|plain|nltk|spacy:MODEL", help="What adds tags and parses.")
     ] = None,
@@ -151,14 +137,11 @@ def init_options(
         float | None, Option(min=0, max=1, metavar="SHARE", help="Of the queue, asked blind. Default: 0.15.")
     ] = None,
     learner: Annotated[str | None, Option(metavar="default|maxent|svm", help="Or a plugin's.")] = None,
-    adaptation: Annotated[
-        Adaptation | None, Option(help="How the source and your labels are combined.")
-    ] = None,
+    adaptation: Annotated[Adaptation | None, Option(help="How the source and your labels are combined.")] = None,
     strategy: Annotated[Strategy | None, Option(help="Which item of a lemma is asked.")] = None,
     allocation: Annotated[Allocation | None, Option(help="Which lemma is asked.")] = None,
     threshold: Annotated[
-        float | None,
-        Option(min=0, max=1, metavar="SHARE", help="MaJo asks about all less confident than this."),
+        float | None, Option(min=0, max=1, metavar="SHARE", help="MaJo asks about all less confident than this.")
     ] = None,
     target_accuracy: Annotated[
         float | None, Option(min=0, max=1, metavar="SHARE", help="For the stopping advice.")
@@ -167,8 +150,7 @@ def init_options(
     shared: Annotated[bool, Option("--shared", help="Several Unix accounts will label here.")] = False,
     group: Annotated[str | None, Option(metavar="NAME", help="Share with this Unix group alone.")] = None,
     overlap: Annotated[
-        int | None,
-        Option(min=0, metavar="N", help="Items that everyone labels blind. Default: 50 if shared."),
+        int | None, Option(min=0, metavar="N", help="Items that everyone labels blind. Default: 50 if shared.")
     ] = None,
     seed: Seed = None,
 ) -> dict[str, Any]:
@@ -180,9 +162,7 @@ def read_options(
         list[str] | None, Option(metavar="FIELD=HEADER,...", help="Such as text=Satz,sense=Lesart.")
     ] = None,
     sheet: Annotated[str | None, Option(metavar="NAME", help="The worksheet to read.")] = None,
-    key: Annotated[
-        Path | None, Option(metavar="FILE", help="The answer key, if it is not beside the file.")
-    ] = None,
+    key: Annotated[Path | None, Option(metavar="FILE", help="The answer key, if it is not beside the file.")] = None,
     skip_bad: Annotated[
         bool, Option("--skip-bad", help="Leave out faulty entries and list them, instead of refusing.")
     ] = False,
@@ -200,23 +180,11 @@ def read_options(
 
 def add_options(
     lemma: Lemmas = None,
-    top: Annotated[
-        int | None, Option(min=1, metavar="N", help="The N most frequent ambiguous content words.")
-    ] = None,
+    top: Annotated[int | None, Option(min=1, metavar="N", help="The N most frequent ambiguous content words.")] = None,
     role: Annotated[
         Literal["pool", "gold", "source"], Option("--as", help="To label, to test on, or to start from.")
     ] = "pool",
-    without_labels: Annotated[
-        bool, Option("--without-labels", help="Ignore the labels in the files.")
-    ] = False,
-    id_prefix: Annotated[
-        str, Option(metavar="TEXT", help="Put this before each id, to keep them apart.")
-    ] = "",
+    without_labels: Annotated[bool, Option("--without-labels", help="Ignore the labels in the files.")] = False,
+    id_prefix: Annotated[str, Option(metavar="TEXT", help="Put this before each id, to keep them apart.")] = "",
 ) -> dict[str, Any]:
-    return {
-        "lemmas": lemma or [],
-        "top": top,
-        "role": role,
-        "without_labels": without_labels,
-        "id_prefix": id_prefix,
-    }
+    return {"lemmas": lemma or [], "top": top, "role": role, "without_labels": without_labels, "id_prefix": id_prefix}

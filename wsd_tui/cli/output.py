@@ -37,11 +37,7 @@ class Reporter:
 
             columns = TextColumn("{task.description}", markup=False), BarColumn()
             self._bar = Progress(
-                *columns,
-                console=Console(stderr=True),
-                transient=True,
-                redirect_stdout=False,
-                refresh_per_second=4,
+                *columns, console=Console(stderr=True), transient=True, redirect_stdout=False, refresh_per_second=4
             )
             self._bar.add_task("")
             self._bar.start()

@@ -58,9 +58,7 @@ def add(
     adding: dict[str, Any],
     reading: dict[str, Any],
     files: Annotated[list[Path], Argument(help="Files or folders in any format; - is standard input.")],
-    dry_run: Annotated[
-        bool, Option("--dry-run", help="Show what would be added, and store nothing.")
-    ] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="Show what would be added, and store nothing.")] = False,
     as_json: Json = False,
 ) -> None:
     """Add items, all or nothing."""
@@ -87,12 +85,8 @@ def forms(
     project: "Project",
     name: Annotated[str | None, Argument(metavar="[LEMMA]", help="Default: all.")] = None,
     lemma: Lemmas = None,
-    added: Annotated[
-        list[str] | None, Option("--add", metavar="FORM", help="... marks a gap: 'gave ... up'.")
-    ] = None,
-    removed: Annotated[
-        list[str] | None, Option("--remove", metavar="FORM", help="Its labelled items stay.")
-    ] = None,
+    added: Annotated[list[str] | None, Option("--add", metavar="FORM", help="... marks a gap: 'gave ... up'.")] = None,
+    removed: Annotated[list[str] | None, Option("--remove", metavar="FORM", help="Its labelled items stay.")] = None,
     as_json: Json = False,
 ) -> None:
     """Show a lemma's forms with their hits; remove and add forms."""
@@ -103,9 +97,7 @@ def forms(
     words = project.pool_words([name] if name else lemma or ())
     if added or removed:
         if len(words) != 1:
-            raise WsdError(
-                "name the one lemma whose forms to change, as in `wsd-tui forms bank.n --remove banking`"
-            )
+            raise WsdError("name the one lemma whose forms to change, as in `wsd-tui forms bank.n --remove banking`")
         say(*removing.edit_forms(project, words[0], added or (), removed or ()))
     found = {str(word): removing.forms(project, word) for word in words}
     rows = [
@@ -135,11 +127,7 @@ def harvest(
     if not (words := [Word.parse(name) for name in [*(names or ()), *(lemma or ())]]):
         raise WsdError("name the lemmas to send to the site, as in `wsd-tui harvest bank.n`")
     language = project.settings.language
-    found = [
-        s
-        for word in words
-        for s in mediawiki.harvest(word, language, site=site, pages=pages, progress=progress)
-    ]
+    found = [s for word in words for s in mediawiki.harvest(word, language, site=site, pages=pages, progress=progress)]
     added = project.add(list({(each.origin, each.text): each for each in found}.values()), lemmas=words)
     json_lines([added]) if as_json else show_added(added)
 

@@ -43,8 +43,7 @@ def concordance(
     filter: Annotated[
         str,
         Option(
-            metavar="TEXT",
-            help="Words to find, and sense:NAME, by:ANNOTATOR, is:labelled, is:unlabelled, is:flagged.",
+            metavar="TEXT", help="Words to find, and sense:NAME, by:ANNOTATOR, is:labelled, is:unlabelled, is:flagged."
         ),
     ] = "",
     sort: Annotated[
@@ -52,12 +51,8 @@ def concordance(
         Option(help="novel: least like any known sense first. groups: similar uses together."),
     ] = "corpus",
     like: Annotated[str | None, Option(metavar="ID", help="The uses most like this item first.")] = None,
-    count: Annotated[
-        int | None, Option("--count", "-n", min=1, metavar="N", help="Only the first N lines.")
-    ] = None,
-    label: Annotated[
-        str | None, Option(metavar="SENSE", help="Give all those lines this sense, as one step.")
-    ] = None,
+    count: Annotated[int | None, Option("--count", "-n", min=1, metavar="N", help="Only the first N lines.")] = None,
+    label: Annotated[str | None, Option(metavar="SENSE", help="Give all those lines this sense, as one step.")] = None,
     as_json: Json = False,
 ) -> None:
     """Print keyword-in-context lines, or label them all at once."""
@@ -85,8 +80,7 @@ def concordance(
     if as_json:
         fields = ("left", "target", "right", "group")
         json_lines(
-            {"id": item.id or line.key, **{f: getattr(line, f) for f in fields}, "senses": s}
-            for line, item, s in rows
+            {"id": item.id or line.key, **{f: getattr(line, f) for f in fields}, "senses": s} for line, item, s in rows
         )
         return
     side = max((console().width - 46) // 2, 10)
@@ -109,12 +103,9 @@ def concordance(
 def agreement(
     project: "Project",
     lemma: Lemmas = None,
-    overlap: Annotated[
-        int | None, Option(min=1, metavar="N", help="First make the overlap sample this large.")
-    ] = None,
+    overlap: Annotated[int | None, Option(min=1, metavar="N", help="First make the overlap sample this large.")] = None,
     disputes: Annotated[
-        bool,
-        Option("--disputes", help="Print the open disagreements as JSON Lines, for `label --adjudicate`."),
+        bool, Option("--disputes", help="Print the open disagreements as JSON Lines, for `label --adjudicate`.")
     ] = False,
     as_json: Json = False,
 ) -> None:

@@ -30,16 +30,10 @@ def _accuracy(scores: Scores) -> str:
 def evaluation(found: Evaluation, detailed: list[str]) -> Iterator[RenderableType]:
     rows = [("model", _accuracy(found)), *((name, f"{share:.1%}") for name, share in found.baselines.items())]
     rows.append(("macro F1", f"{found.macro_f1:.3f}"))
-    rows += (
-        [("calibration error", f"{found.calibration_error:.3f}")]
-        if found.calibration_error is not None
-        else []
-    )
+    rows += [("calibration error", f"{found.calibration_error:.3f}")] if found.calibration_error is not None else []
     yield table([f"{found.method}, {found.n:,} items", "accuracy"], rows)
     if found.method != "gold":
-        yield Text(
-            "Labels that the model chose are harder than most; `status` estimates accuracy on your corpus."
-        )
+        yield Text("Labels that the model chose are harder than most; `status` estimates accuracy on your corpus.")
     lemmas = [(word, f"{s.n:,}", _accuracy(s), f"{s.macro_f1:.3f}") for word, s in found.lemmas.items()]
     yield from ("", table(["lemma", ">items", ">accuracy", ">macro F1"], lemmas[:LEMMAS]))
     if len(lemmas) > LEMMAS:
@@ -62,22 +56,14 @@ def evaluation(found: Evaluation, detailed: list[str]) -> Iterator[RenderableTyp
 def figure(found: Figure, width: int) -> Iterator[RenderableType]:
     last = max(point.labels for curve in found.curves for point in curve.points)
     lines = [
-        Series(
-            curve.name, [p.labels for p in curve.points], [p.accuracy for p in curve.points], colour, marker
-        )
-        for curve, colour, marker in zip(
-            found.curves, cycle(COLOURS), cycle(["braille", *MARKERS]), strict=False
-        )
+        Series(curve.name, [p.labels for p in curve.points], [p.accuracy for p in curve.points], colour, marker)
+        for curve, colour, marker in zip(found.curves, cycle(COLOURS), cycle(["braille", *MARKERS]), strict=False)
     ]
     yield plain(
-        f"{found.title}: accuracy on {found.test_items:,} test items by labels, mean of {found.seeds} seeds",
-        "bold",
+        f"{found.title}: accuracy on {found.test_items:,} test items by labels, mean of {found.seeds} seeds", "bold"
     )
     yield plot(
-        [
-            Series(f"commonest sense {found.baseline:.1%}", [0, last], [found.baseline] * 2, "white", "-"),
-            *lines[::-1],
-        ],
+        [Series(f"commonest sense {found.baseline:.1%}", [0, last], [found.baseline] * 2, "white", "-"), *lines[::-1]],
         width,
         18,
     )
@@ -90,14 +76,10 @@ def figure(found: Figure, width: int) -> Iterator[RenderableType]:
             mark = "*" if point.p is not None and point.p < SIGNIFICANT else " "
             yield f"{point.labels:,}: {point.accuracy:.1%} ±{point.deviation * 100:.1f}{mark}"
 
-    yield from (
-        "",
-        table([f">{curve.name}" for curve in found.curves], (list(cells(step)) for step in steps)),
-    )
+    yield from ("", table([f">{curve.name}" for curve in found.curves], (list(cells(step)) for step in steps)))
     if rivals := dict.fromkeys(curve.rival for curve in found.curves if curve.rival):
         yield plain(
-            f"* worse than {' or '.join(rivals)} (one-tailed t-test paired over test items, p < {SIGNIFICANT})",
-            "dim",
+            f"* worse than {' or '.join(rivals)} (one-tailed t-test paired over test items, p < {SIGNIFICANT})", "dim"
         )
 
 
@@ -111,9 +93,7 @@ def check_figure_file(path: Path, force: bool) -> None:
 def write_figure(found: Figure, path: Path) -> None:
     if path.suffix.lower() == ".csv":
         rows = ((c.name, *msgspec.structs.astuple(p), c.rival) for c in found.curves for p in c.points)
-        write_table(
-            ["curve", "step", "labels", "accuracy", "deviation", "p", "rival"], rows, path, force=True
-        )
+        write_table(["curve", "step", "labels", "accuracy", "deviation", "p", "rival"], rows, path, force=True)
     else:
         with replacing(path) as stream:
             stream.write(svg(found).encode() if path.suffix.lower() == ".svg" else msgspec.json.encode(found))

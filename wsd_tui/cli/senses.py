@@ -97,10 +97,7 @@ def merge(project: "Project", lemma: Lemma, sense: Name, into: str) -> None:
 @app.command()
 @takes(project=opened)
 def split(
-    project: "Project",
-    lemma: Lemma,
-    sense: Name,
-    parts: Annotated[list[str], Argument(metavar="NAME[=GLOSS]...")],
+    project: "Project", lemma: Lemma, sense: Name, parts: Annotated[list[str], Argument(metavar="NAME[=GLOSS]...")]
 ) -> None:
     """Replace a sense by two or more. Its items are asked again."""
     from wsd_tui.project import senses
@@ -120,9 +117,7 @@ def retire(project: "Project", lemma: Lemma, sense: Name) -> None:
 @app.command("import")
 @takes(project=opened)
 def import_(
-    project: "Project",
-    file: Path,
-    yes: Annotated[bool, Option("--yes", help="Take changed glosses too.")] = False,
+    project: "Project", file: Path, yes: Annotated[bool, Option("--yes", help="Take changed glosses too.")] = False
 ) -> None:
     """Take in a sense table again. No sense and no label is dropped."""
     from wsd_tui.domain import WsdError

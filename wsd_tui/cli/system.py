@@ -15,8 +15,7 @@ from wsd_tui.domain import WsdError
 def setup(
     where: Where,
     source: Annotated[
-        Path | None,
-        Option("--from", metavar="PATH", help="An nltk_data folder or zip, instead of a download."),
+        Path | None, Option("--from", metavar="PATH", help="An nltk_data folder or zip, instead of a download.")
     ] = None,
 ) -> None:
     """Get WordNet, SemCor and NLTK's tagger; in a project, its encoder too."""
@@ -34,9 +33,7 @@ def setup(
 @takes(where=Where)
 def doctor(
     where: Where,
-    rebuild: Annotated[
-        bool, Option("--rebuild", help="Delete the project's cache and make it again.")
-    ] = False,
+    rebuild: Annotated[bool, Option("--rebuild", help="Delete the project's cache and make it again.")] = False,
     as_json: Json = False,
 ) -> None:
     """Show what is installed and how to get the rest, and check the project."""
@@ -50,10 +47,7 @@ def doctor(
             project = where.open()
             if rebuild:
                 doctor.rebuild(project, where.folder)
-            checks = [
-                resources.Finding("project", str(where.folder), ""),
-                *doctor.check(project, where.folder),
-            ]
+            checks = [resources.Finding("project", str(where.folder), ""), *doctor.check(project, where.folder)]
             findings.append(doctor.encoder(project))
         except WsdError as error:
             checks = [resources.Finding("project", "", str(error))]

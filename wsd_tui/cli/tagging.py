@@ -22,15 +22,11 @@ def tag(
     all_words: Annotated[
         bool, Option("--all-words", help="In raw text, every content word, not just the project's.")
     ] = False,
-    threshold: Annotated[
-        float, Option(min=0, max=1, metavar="SHARE", help="Answer null below this confidence.")
-    ] = 0.0,
+    threshold: Annotated[float, Option(min=0, max=1, metavar="SHARE", help="Answer null below this confidence.")] = 0.0,
     model: Annotated[
         Path | None, Option(metavar="DIR", help="A tagger from `export --model`, instead of a project.")
     ] = None,
-    scheduler: Annotated[
-        str | None, Option(metavar="ADDRESS", help="Spread the files over a Dask cluster.")
-    ] = None,
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Spread the files over a Dask cluster.")] = None,
     format: Format = None,
     output: Output = None,
     force: Force = False,
@@ -85,9 +81,6 @@ def export(
         say(f"Wrote a tagger. Use it with: wsd-tui tag --model {model} FILE")
         return
     count = write(
-        project.rows(everything=everything, lemmas=lemma or ()),
-        format,
-        output and project.output(output),
-        force=force,
+        project.rows(everything=everything, lemmas=lemma or ()), format, output and project.output(output), force=force
     )
     say(*[f"Wrote {counted(count, 'item')}."] * bool(output or not count))

@@ -35,9 +35,7 @@ class Chooser:
         self.engine, self.store = engine, engine.store
         self._values: dict[Word, tuple[object, float]] = {}
 
-    def choose(
-        self, request: Request, quota: Mapping[Word, int], count: int, unseen: set[str]
-    ) -> list[Question]:
+    def choose(self, request: Request, quota: Mapping[Word, int], count: int, unseen: set[str]) -> list[Question]:
         """At most `quota` items of each word, and none of `unseen`."""
         closed: dict[Word, set[str]] = {}
         room: dict[Word, int] = {}
@@ -133,9 +131,7 @@ class Chooser:
                     yield word
 
         def priority(word: Word, value: float) -> float:
-            return (
-                len(self.store.ledger(word).labels) + given[word] if in_turn else -value / (1 + given[word])
-            )
+            return len(self.store.ledger(word).labels) + given[word] if in_turn else -value / (1 + given[word])
 
         current, left = self._unfinished_block(request)
         if current in words:
@@ -146,11 +142,7 @@ class Chooser:
         while heap:
             last_resort, _, place, value, final = heapq.heappop(heap)
             word = words[place]
-            if (
-                not final
-                and not last_resort
-                and (consulted >= BREADTH or (reach is not None and word not in reach))
-            ):
+            if not final and not last_resort and (consulted >= BREADTH or (reach is not None and word not in reach)):
                 heapq.heappush(heap, (True, priority(word, value), place, value, True))
             elif has_room(word):
                 if final:

@@ -60,7 +60,7 @@ class Engine:
         """How much of a pool is ranked. It grows with the labels, and never depends on what is cached."""
         labels = len(self.store.ledger(word).judgements)
         words = len(self.store.words()) or 1
-        first, widest = min(max(8000 // words, 64), 1000), min(max(ROWS_IN_MEMORY // words, 64), WIDEST_WINDOW)
+        first, widest = (min(max(8000 // words, 64), 1000), min(max(ROWS_IN_MEMORY // words, 64), WIDEST_WINDOW))
         size = min(first * (1 + labels // 10), widest) + labels // 50 * 50
         return min(size, len(self.store.items(word)))
 

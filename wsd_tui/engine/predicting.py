@@ -46,9 +46,7 @@ def rows_by_word(
     places = places_by_word(items)
     for features in set(specs.values()):
         words = [word for word in specs if specs[word] == features]
-        rows = featuriser.rows(
-            [items[place] for word in words for place in places[word]], features, keep=keep
-        )
+        rows = featuriser.rows([items[place] for word in words for place in places[word]], features, keep=keep)
         end = 0
         for word in words:
             start, end = end, end + len(places[word])

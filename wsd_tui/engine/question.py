@@ -43,19 +43,17 @@ class Request(Struct, frozen=True):
 
 def queued_words(store: Store, settings: Settings) -> list[Word]:
     """The words worth asking about, commonest first. One sense is enough only while more may come."""
-    words = [
-        word
-        for word in store.words()
-        if len(store.senses(word)) != 1 or store.inventory(word.lemma).improvised
-    ]
+    words = [word for word in store.words() if len(store.senses(word)) != 1 or store.inventory(word.lemma).improvised]
     return words or (list(store.words()) if settings.senses in ("table", "none") else [])
 
 
+def resting(store: Store, word: Word, key: str, annotator: str) -> bool:
+    """Whether a person has just skipped an item."""
+    return store.clock - store.ledger(word).skips.get(key, {}).get(annotator, -REST) < REST
+
+
 def closed_keys(store: Store, word: Word, annotator: str) -> set[str]:
-    """The items not to offer a person now: those answered, and those they have just skipped."""
+    """The items not to offer a person now."""
     ledger = store.ledger(word)
-    return {
-        key
-        for key in ledger.judgements
-        if ledger.answered(key) or store.clock - ledger.skips.get(key, {}).get(annotator, -REST) < REST
-    }
+    others = ledger.judgements.keys() - ledger.labels.keys()
+    return {*ledger.labels, *(key for key in others if ledger.answered(key) or resting(store, word, key, annotator))}

@@ -9,7 +9,7 @@ from wsd_tui.engine.audit import Audit, Use, is_audit_turn
 from wsd_tui.engine.checks import doubted
 from wsd_tui.engine.chooser import Chooser
 from wsd_tui.engine.engine import Engine
-from wsd_tui.engine.question import Question, Request, closed_keys, queued_words
+from wsd_tui.engine.question import Question, Request, closed_keys, queued_words, resting
 
 OVERLAP_TURN = 3  # every third question is an overlap item, while there are any
 
@@ -50,9 +50,7 @@ class Queue:
             fixed.append(audit or (next(overlaps, None) if turn % OVERLAP_TURN == 0 else None))
         wanted = fixed.count(None)
         chosen = list(islice(take(self._stale(words, request), "split"), wanted))
-        chosen += self.chooser.choose(
-            request, +quota, wanted - len(chosen), taken | self.store.overlap().keys()
-        )
+        chosen += self.chooser.choose(request, +quota, wanted - len(chosen), taken | self.store.overlap().keys())
         taken.update(question.item.key for question in chosen)
         quota.subtract(question.item.word for question in chosen if question.reason == "model")
         chosen += islice(overlaps, wanted - len(chosen))
@@ -70,8 +68,9 @@ class Queue:
 
     def _overlap(self, request: Request) -> Iterator[Use]:
         for key, word in self.store.overlap().items():
-            unjudged = self.store.ledger(word).judgement(key, request.annotator) is None
-            if request.word in (None, word) and unjudged and key in self.store.items(word):
+            due = request.annotator not in self.store.ledger(word).answers(key)
+            due = due and not resting(self.store, word, key, request.annotator)
+            if request.word in (None, word) and due and key in self.store.items(word):
                 yield word, key
 
     def _stale(self, words: list[Word], request: Request) -> Iterator[Use]:

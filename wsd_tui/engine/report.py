@@ -130,15 +130,9 @@ class Reporter:
         if all(each.state in ("done", "one sense") for each in lemmas):
             return Advice(True, "there is nothing left to label")
         if changing:
-            left = (
-                f"; {settings.label_budget - labels:,} labels of the budget remain"
-                if settings.label_budget
-                else ""
-            )
+            left = f"; {settings.label_budget - labels:,} labels of the budget remain" if settings.label_budget else ""
             return Advice(False, f"{changing} of {len(lemmas)} lemmas have not settled; {errors}{left}")
         if target and (accuracy.high is None or accuracy.high >= target):
-            return Advice(
-                False, f"predictions have settled, but only more audit items can confirm {target:.0%}"
-            )
+            return Advice(False, f"predictions have settled, but only more audit items can confirm {target:.0%}")
         short = f", short of your target of {target:.0%}" if target else ""
         return Advice(True, f"predictions no longer change for any lemma{short}; {errors}")

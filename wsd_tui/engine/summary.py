@@ -41,9 +41,7 @@ def honest_predictions(trainer: Trainer, keys: Sequence[str], count: int | None 
     model = trainer.model(count)
     place = {example.key: n for n, example in enumerate(examples)}
     later = sorted({place[key] for key in keys if place[key] >= count})
-    answers = (
-        dict(zip(later, best_classes(model, model.probabilities(rows[later])), strict=True)) if later else {}
-    )
+    answers = dict(zip(later, best_classes(model, model.probabilities(rows[later])), strict=True)) if later else {}
     if any(place[key] < count for key in keys):
         answers.update(enumerate(best_classes(model, model.left_out())))
     return [answers[place[key]] for key in keys]
@@ -91,10 +89,7 @@ def summarise(engine: Engine, audit: Audit, word: Word) -> Summary:
         tuple(_sense_facts(trainer, labels, sample, shares)),
     )
     return Summary(
-        facts,
-        tuple(checkpoints),
-        checkpoint(0, [commonest] * len(sample), [commonest] * len(gold)),
-        len(gold),
+        facts, tuple(checkpoints), checkpoint(0, [commonest] * len(sample), [commonest] * len(gold)), len(gold)
     )
 
 
@@ -123,9 +118,7 @@ def _state(engine: Engine, word: Word, labels: int, errors: float) -> tuple[Stat
     if not left:
         return "done", "every item is labelled"
     if senses < 2:
-        return (
-            ("one sense", "nothing to tell apart") if senses else ("no senses", "make its senses as you read")
-        )
+        return ("one sense", "nothing to tell apart") if senses else ("no senses", "make its senses as you read")
     remaining = f"about {counted(errors, 'error')} left among {counted(left, 'unlabelled item')}"
     if (kappa := stability(engine, word)) is None:
         return "learning" if labels else "new", f"too few labels to tell; {remaining}"
@@ -152,6 +145,4 @@ def _sense_facts(
         low, high = (min(max(bound, known), known + unlabelled) for bound in (low, high))
         frequency = Estimate(min(max(shares.get(each, 0.0), low), high), low, high, len(sample))
         recall = 1 - wrong.total() / len(own) if own else None
-        yield SenseFacts(
-            names[each], glosses.get(each, ""), len(own), recall, frequency, dict(wrong.most_common())
-        )
+        yield SenseFacts(names[each], glosses.get(each, ""), len(own), recall, frequency, dict(wrong.most_common()))

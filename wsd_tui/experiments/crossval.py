@@ -16,9 +16,7 @@ FOLDS = 5
 
 def splits(trainer: Trainer, folds: int = FOLDS) -> Iterator[tuple[Array, Array]]:
     """The places of the training and the held-out labels of each fold, whatever order they were given in."""
-    order = np.argsort(
-        scrambled(numbers(each.key for each in trainer.training()[0]), trainer.settings.seed + 2)
-    )
+    order = np.argsort(scrambled(numbers(each.key for each in trainer.training()[0]), trainer.settings.seed + 2))
     for fold in range(min(folds, len(order))):
         yield np.setdiff1d(order, order[fold::folds]), order[fold::folds]
 
@@ -39,9 +37,7 @@ def predictions(trainer: Trainer, folds: int = FOLDS) -> list[str]:
 
 def check_enough(trainer: Trainer) -> None:
     if (count := len(trainer.training()[0])) < FOLDS:
-        raise WsdError(
-            f"{trainer.word} has {counted(count, 'label')}; cross-validation needs {FOLDS} or more"
-        )
+        raise WsdError(f"{trainer.word} has {counted(count, 'label')}; cross-validation needs {FOLDS} or more")
 
 
 def scores(trainer: Trainer) -> Scores:

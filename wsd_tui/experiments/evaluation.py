@@ -38,9 +38,7 @@ class _Answers(NamedTuple):
 
 def gold_rows(engine: Engine, gold: Gold, *, keep: bool = False) -> Iterator[tuple[Word, list[int], Rows]]:
     items = [item for item, _ in gold]
-    specs = {
-        word: engine.store.features(word) or engine.settings.features for word in {i.word: 0 for i in items}
-    }
+    specs = {word: engine.store.features(word) or engine.settings.features for word in {i.word: 0 for i in items}}
     return rows_by_word(items, engine.featuriser, specs, keep=keep)
 
 
@@ -88,9 +86,7 @@ def cross_validated(engine: Engine, folds: int, progress: Progress) -> Evaluatio
             examples, rows = (trainer := engine.trainer(word)).training()
             own = [place for place, example in enumerate(examples) if example.word == word]
             predicted = crossval.predictions(trainer, folds)
-            yield _answers(
-                trainer, [examples[p].label for p in own], [predicted[p] for p in own], [], rows[own]
-            )
+            yield _answers(trainer, [examples[p].label for p in own], [predicted[p] for p in own], [], rows[own])
 
     if folds < 2:
         raise WsdError("cross-validation needs two or more folds")
@@ -111,22 +107,14 @@ def _evaluation(method: str, answers: Iterable[_Answers]) -> Evaluation:
     hits = {
         "first sense": sum(each.first in label for each in words for label in each.truth),
         "commonest sense": sum(commonest_hits(each.truth) for each in words),
-        "source only": sum(
-            a in label for each in words for a, label in zip(each.unlearnt, each.truth, strict=True)
-        ),
+        "source only": sum(a in label for each in words for a, label in zip(each.unlearnt, each.truth, strict=True)),
     }
     rated = [each for each in words if each.confidences]
-    right = [
-        answer in label for each in rated for answer, label in zip(each.predicted, each.truth, strict=True)
-    ]
+    right = [answer in label for each in rated for answer, label in zip(each.predicted, each.truth, strict=True)]
     return Evaluation(
         **asdict(overall),
         method=method,
-        calibration_error=calibration_error([c for each in rated for c in each.confidences], right)
-        if rated
-        else None,
+        calibration_error=calibration_error([c for each in rated for c in each.confidences], right) if rated else None,
         baselines={name: count / overall.n for name, count in hits.items()},
-        lemmas={
-            str(each.word): score(each.truth, [name or None for name in each.predicted]) for each in words
-        },
+        lemmas={str(each.word): score(each.truth, [name or None for name in each.predicted]) for each in words},
     )

@@ -62,9 +62,7 @@ def figure(title: str, setup: Setup, trials: Mapping[str, Trial], seeds: int, pr
                 round(np.mean([each.labels for each in steps[n]])),
                 float(own.mean()),
                 float(own.mean(axis=1).std()),
-                paired_t_test(rival[n].mean(axis=0).tolist(), own.mean(axis=0).tolist())
-                if n < len(rival)
-                else None,
+                paired_t_test(rival[n].mean(axis=0).tolist(), own.mean(axis=0).tolist()) if n < len(rival) else None,
             )
             for n, own in enumerate(hits[name])
         ]
@@ -86,20 +84,14 @@ def adaptation_trials(settings: Settings) -> dict[str, Trial]:
 
 
 def learning_trials(
-    variants: Mapping[str, Settings],
-    tops: Sequence[int | None],
-    rounds: int,
-    labels: int | None,
-    control: bool,
+    variants: Mapping[str, Settings], tops: Sequence[int | None], rounds: int, labels: int | None, control: bool
 ) -> dict[str, Trial]:
     """A curve for each variant and each number of words; with several numbers, the paper's figure 3."""
     trials: dict[str, Trial] = {}
     for name, settings in variants.items():
         for top in tops:
             steps = (
-                partial(Run.budget, labels=labels, top=top)
-                if labels
-                else partial(Run.rounds, rounds=rounds, top=top)
+                partial(Run.budget, labels=labels, top=top) if labels else partial(Run.rounds, rounds=rounds, top=top)
             )
             suffix = f", top {top}" if top else ""
             first = next(iter(variants)) + suffix

@@ -111,9 +111,7 @@ class Run:
     def growing(self, shares: Sequence[float]) -> Iterator[Step]:
         """Ever larger random parts of the pool."""
         store = self.engine.store
-        uses: list[tuple[Word, str, Reason]] = [
-            (w, key, "import") for w in store.words() for key in store.items(w)
-        ]
+        uses: list[tuple[Word, str, Reason]] = [(w, key, "import") for w in store.words() for key in store.items(w)]
         order = np.random.default_rng(self.engine.settings.seed).permutation(len(uses))
         for share in shares:
             self.give([uses[place] for place in order[self.labels : round(share * len(uses))]])

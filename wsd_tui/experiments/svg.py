@@ -28,10 +28,7 @@ def svg(figure: Figure) -> str:
     for n in range(6):
         share, labels = low + (high - low) * n / 5, round(last * n / 5)
         parts.append(f'<path d="M{LEFT} {y(share)}H{RIGHT}" stroke="#ddd"/>')
-        parts += [
-            text(LEFT - 8, y(share) + 4, f"{share:.0%}", "end"),
-            text(x(labels), BOTTOM + 18, f"{labels:,}"),
-        ]
+        parts += [text(LEFT - 8, y(share) + 4, f"{share:.0%}", "end"), text(x(labels), BOTTOM + 18, f"{labels:,}")]
     parts.append(f'<path d="M{LEFT} {y(figure.baseline)}H{RIGHT}" stroke="#777" stroke-dasharray="5"/>')
     parts.append(text(RIGHT + 16, TOP + 10, "commonest sense", "start", "#777"))
     for n, curve in enumerate(figure.curves):

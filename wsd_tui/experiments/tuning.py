@@ -49,9 +49,7 @@ def tune(engine: Engine, word: Word, start: Specs, offered: Sequence[str], progr
             candidates = sorted(added, key=added.__getitem__, reverse=True)[:SHORTLIST]
             dropped = [tuple(each for each in best if each != spec) for spec in best if len(best) > 1]
             others = [*dropped, *((spec,) for spec in candidates if not step)]
-            moves = {(*best, spec): value for spec, value in added.items()} | {
-                s: merit(s, places) for s in others
-            }
+            moves = {(*best, spec): value for spec, value in added.items()} | {s: merit(s, places) for s in others}
             if not moves or moves[choice := max(moves, key=moves.__getitem__)] < most + 0.5 / len(places):
                 break
             best, most = choice, moves[choice]

@@ -1,8 +1,6 @@
 """The features that Rehbein, Ruppenhofer and Sunde tuned for the German verb drohen with MaJo."""
 
-_FUNCTIONS = (
-    "root+subject+object+dative+prepositional-object+prepositional-phrase+auxiliary+particle+attribute"
-)
+_FUNCTIONS = "root+subject+object+dative+prepositional-object+prepositional-phrase+auxiliary+particle+attribute"
 
 
 def majo_features(gives: frozenset[str]) -> tuple[str, ...]:

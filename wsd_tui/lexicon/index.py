@@ -68,9 +68,7 @@ class Index:
         try:
             rows = {_bytes(key): msgpack.encode(value) for key, value in self._build()}
         except (ValueError, LookupError, SyntaxError) as error:  # XML errors are SyntaxErrors
-            raise WsdError(
-                f"{self._source}: damaged or in another format ({error!r}); get another copy"
-            ) from None
+            raise WsdError(f"{self._source}: damaged or in another format ({error!r}); get another copy") from None
         rows[_bytes(_STAMP)] = msgpack.encode(self._stamp)
         with closing(sqlite3.connect(":memory:")) as database:
             database.execute("CREATE TABLE map (key BLOB PRIMARY KEY, value BLOB, crc INTEGER) WITHOUT ROWID")

@@ -10,13 +10,7 @@ from wsd_tui.lexicon.index import Index, Rows
 from wsd_tui.lexicon.network import Entry, Synset, rows
 
 _Element = dict[str, Any]
-_RELATIONS = {
-    "hypernym": "hypernym",
-    "hyponym": "hyponym",
-    "mero": "meronym",
-    "holo": "holonym",
-    "antonym": "antonym",
-}
+_RELATIONS = {"hypernym": "hypernym", "hyponym": "hyponym", "mero": "meronym", "holo": "holonym", "antonym": "antonym"}
 
 
 def index(name: str, language: str, progress: Progress) -> Index:
@@ -42,9 +36,7 @@ def index(name: str, language: str, progress: Progress) -> Index:
         chosen = [each for each in lexicons if _primary(each["language"]) == _primary(language)]
         if not chosen:
             held = ", ".join(sorted({each["language"] for each in lexicons})) or "none"
-            raise WsdError(
-                f"{name}: has no lexicon in '{language}'; give --language as one of its own: {held}"
-            )
+            raise WsdError(f"{name}: has no lexicon in '{language}'; give --language as one of its own: {held}")
         return _rows(chosen)
 
     return Index(f"{source} ({language})", stamp, build)

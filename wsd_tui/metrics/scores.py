@@ -59,10 +59,7 @@ def score(truth: Sequence[Label], predicted: Sequence[str | None]) -> Scores:
         hits / max(n, 1),
         *wilson(hits, n),
         sum(f1) / max(len(f1), 1),
-        {
-            name: Recall(size, pairs[name, name], pairs[name, name] / size)
-            for name, size in gold.most_common()
-        },
+        {name: Recall(size, pairs[name, name], pairs[name, name] / size) for name, size in gold.most_common()},
         [Confusion(name, guess, count) for (name, guess), count in pairs.most_common() if name != guess],
     )
 

@@ -65,9 +65,7 @@ def add(
             given = [entry for entry in entries(given, reading) if not isinstance(entry, Sense)]
         best = commonest(space, entries(given, copy(reading, recognised={}, left_out=[])), top)
         if not best:
-            raise WsdError(
-                f"{some(paths) or 'the input'}: no word with several senses occurs; check the text"
-            )
+            raise WsdError(f"{some(paths) or 'the input'}: no word with several senses occurs; check the text")
         by_tag |= set(best) - set(words) if space.settings.senses != "table" else set()
         words += best
     adding = _Adding(space, reading, role, id_prefix, set(words), by_tag)
@@ -89,13 +87,7 @@ def _meant(space: Workspace, name: str | Word) -> list[Word]:
 
 class _Adding:
     def __init__(
-        self,
-        space: Workspace,
-        reading: Reading,
-        role: Role,
-        id_prefix: str,
-        only: set[Word],
-        by_tag: set[Word],
+        self, space: Workspace, reading: Reading, role: Role, id_prefix: str, only: set[Word], by_tag: set[Word]
     ) -> None:
         self.space, self.store, self.reading, self.role = space, space.store, reading, role
         self.id_prefix, self.only, self.by_tag = id_prefix, only, by_tag
@@ -119,17 +111,10 @@ class _Adding:
 
         def find(passages: Iterable[Passage]) -> Iterator[Item]:
             if self.role != "pool":
-                raise WsdError(
-                    f"{next(iter(passages)).origin}: no labelled target; {self.role} items need labels"
-                )
+                raise WsdError(f"{next(iter(passages)).origin}: no labelled target; {self.role} items need labels")
             if not finders:
-                if not (
-                    wanted := words
-                    or [*dict.fromkeys(self.space.words() + [s.word for s in self.draft.made])]
-                ):
-                    raise WsdError(
-                        "say which words to find in raw text: --lemma bank.n, --top N or a sense table"
-                    )
+                if not (wanted := words or [*dict.fromkeys(self.space.words() + [s.word for s in self.draft.made])]):
+                    raise WsdError("say which words to find in raw text: --lemma bank.n, --top N or a sense table")
                 self.hits.update({word: Counter() for word in wanted if word not in self.hits})
                 finders.append(self.space.finder(wanted, self.by_tag))
             return finders[0].find(passages)
@@ -211,17 +196,13 @@ class _Adding:
         if self._ids is None:
             files = [add.file for add in self.store.events(Add) if add.role == self.role == "pool"]
             indexes = map(self.store.shelf.index, files)
-            self._ids = {
-                i: key for each in indexes for key, i in each[each[:, ID] != 0][:, [KEY, ID]].tolist()
-            }
+            self._ids = {i: key for each in indexes for key, i in each[each[:, ID] != 0][:, [KEY, ID]].tolist()}
         if self.role != "pool":  # nothing refers to these by id
             return self._seen[code] > self._of_lemma(item.lemma)[1][code]
         if (known := self._ids.get(number(item.id))) is None:
             self._ids[number(item.id)] = code
         elif known != code:
-            raise WsdError(
-                f"{place}: the id '{item.id}' is used for another item; change it, or give --id-prefix"
-            )
+            raise WsdError(f"{place}: the id '{item.id}' is used for another item; change it, or give --id-prefix")
         return known is None
 
     def _senses(self, word: Word, record: Record) -> tuple[str, ...] | None:
@@ -252,9 +233,7 @@ class _Adding:
         current = self.draft.inventory(word.lemma).label
         if word not in self._said:
             old = (event.judgement for event in self.store.events(Judge, word))
-            self._said[word] = {
-                (each.item, each.annotator, current(each.senses), each.outcome) for each in old
-            }
+            self._said[word] = {(each.item, each.annotator, current(each.senses), each.outcome) for each in old}
         if self._labelled.setdefault((new.item, new.annotator), new.label) != new.label:
             self.passed["labels that contradict an earlier one for the same sentence"] += 1
         elif (said := (new.item, new.annotator, new.senses, new.outcome)) not in self._said[word]:
@@ -263,21 +242,15 @@ class _Adding:
 
     def commit(self, paths: list[Path]) -> None:
         if self.role != "pool" and not self.hits:
-            raise WsdError(
-                f"{some(paths) or 'the input'}: no item has a label in the project's senses; check the file"
-            )
-        names = tuple(
-            os.path.relpath(path.resolve(), (self.space.folder or Path()).resolve()) for path in paths
-        )
+            raise WsdError(f"{some(paths) or 'the input'}: no item has a label in the project's senses; check the file")
+        names = tuple(os.path.relpath(path.resolve(), (self.space.folder or Path()).resolve()) for path in paths)
         events: list[Event] = [*self.draft.events]
         for done, (word, writer) in enumerate(self.writers.items()):
             if done % 50 == 49:
                 self.space.progress("Storing lemmas", done, len(self.writers))
             raw, by_tag = word in self.raw, word in self.by_tag
             file, count = writer.finish(), writer.count
-            events.append(
-                Add(word=word, file=file, role=self.role, count=count, paths=names, raw=raw, by_tag=by_tag)
-            )
+            events.append(Add(word=word, file=file, role=self.role, count=count, paths=names, raw=raw, by_tag=by_tag))
         self.space.record([*events, *self.judgements], setup=True)
         if self.space.settings.overlap and self.role == "pool" and not self.store.overlap():
             team.draw_overlap(self.space, self.space.settings.overlap)
@@ -289,9 +262,7 @@ class _Adding:
         result.hits = {str(word): dict(forms.most_common()) for word, forms in by_hits}
         result.left_out += [f"{count:,} {why}" for why, count in self.passed.items()]
         if self.draft.made:
-            result.notes.append(
-                f"New senses: {some(f'{sense.word} {sense.name}' for sense in self.draft.made)}."
-            )
+            result.notes.append(f"New senses: {some(f'{sense.word} {sense.name}' for sense in self.draft.made)}.")
         if bare := [word for word in self._open if not self.draft.inventory(word.lemma).senses(word.pos)]:
             result.notes.append(f"No senses yet for {some(bare)}: make them as you annotate.")
         if self.space.groups and self.space.settings.source == "semcor" and self.writers:

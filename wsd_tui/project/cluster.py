@@ -35,23 +35,17 @@ def _state(folder: Path, tagger: Tagger) -> str:
 @lru_cache(maxsize=1)
 def _tagger_in_state(folder: Path, state: str) -> Tagger:
     if _state(folder, tagger := open_tagger(folder)) != state:
-        raise WsdError(
-            f"{folder}: changed during the run; tag with a model from `export --model`, which cannot"
-        )
+        raise WsdError(f"{folder}: changed during the run; tag with a model from `export --model`, which cannot")
     return tagger
 
 
-def _tag_file(
-    folder: Path, state: str, path: Path, shown: str, listed: bool, part: Path, options: Any
-) -> None:
+def _tag_file(folder: Path, state: str, path: Path, shown: str, listed: bool, part: Path, options: Any) -> None:
     with replacing(part) as stream:
         try:
             for record, prediction in _tagger_in_state(folder, state).stream(path, **options):
                 origin = record.item.origin.replace(str(path), shown, 1)
                 stream.write(
-                    msgspec.json.encode(
-                        (Record(msgspec.structs.replace(record.item, origin=origin)), prediction)
-                    )
+                    msgspec.json.encode((Record(msgspec.structs.replace(record.item, origin=origin)), prediction))
                 )
                 stream.write(b"\n")
         except Unreadable:
@@ -79,15 +73,7 @@ def tag_on_cluster(
     with client:
         futures = [
             client.submit(
-                _tag_file,
-                folder.resolve(),
-                state,
-                path.resolve(),
-                str(path),
-                path in paths,
-                part,
-                options,
-                pure=False,
+                _tag_file, folder.resolve(), state, path.resolve(), str(path), path in paths, part, options, pure=False
             )
             for path, part in dict(jobs).items()
             if not part.exists()
@@ -96,9 +82,7 @@ def tag_on_cluster(
             try:
                 future.result()
             except KilledWorker:
-                raise WsdError(
-                    "workers keep dying on one file; give them more memory, and run this again"
-                ) from None
+                raise WsdError("workers keep dying on one file; give them more memory, and run this again") from None
             tagger.space.progress("Tagging files", done, len(futures))
     decode = msgspec.json.Decoder(Row).decode
     for _, part in jobs:

@@ -45,14 +45,10 @@ def _all_items(items: Items) -> dict[str, Item]:
 
 def _line(key: str, item: Item) -> Line:
     start, end = item.spans[0]
-    return Line(
-        key, item.text[max(start - SIDE, 0) : start], item.text[start:end], item.text[end : end + SIDE]
-    )
+    return Line(key, item.text[max(start - SIDE, 0) : start], item.text[start:end], item.text[end : end + SIDE])
 
 
-def _measured(
-    space: Workspace, word: Word, keys: Sequence[str], measure: Callable[["Rows"], Any]
-) -> Iterator[Any]:
+def _measured(space: Workspace, word: Word, keys: Sequence[str], measure: Callable[["Rows"], Any]) -> Iterator[Any]:
     """A value for each item. Only a few rows are in memory at a time."""
     trainer, items = space.engine.trainer(word), space.store.items(word)
     for start in range(0, len(keys), 512):
@@ -69,9 +65,7 @@ def guesses(space: Workspace, word: Word, keys: Sequence[str]) -> dict[str, tupl
 
     def best(rows: "Rows") -> Iterator[tuple[str, float]]:
         probabilities = model.probabilities(rows)
-        return zip(
-            best_classes(model, probabilities), probabilities.max(axis=1, initial=0).tolist(), strict=True
-        )
+        return zip(best_classes(model, probabilities), probabilities.max(axis=1, initial=0).tolist(), strict=True)
 
     found = zip(keys, _measured(space, word, keys, best), strict=True)
     return {key: guess if guess[0] and key not in blind else None for key, guess in found}
@@ -125,9 +119,7 @@ def view(space: Workspace, word: Word, query: Query) -> tuple[list[Line], set[st
         keys.sort(key=lambda key: _neighbours(lines[key].right)[:3])
     elif query.order in ("sense", "confidence"):
         classes = _classes(space, word, keys)
-        keys.sort(
-            key=lambda k: (classes[k][0], -classes[k][1]) if query.order == "sense" else ((), classes[k][1])
-        )
+        keys.sort(key=lambda k: (classes[k][0], -classes[k][1]) if query.order == "sense" else ((), classes[k][1]))
     elif query.order == "groups" and keys:
         keys = list(islice(filter(lines.__contains__, space.store.items(word)), GROUPED))
         rows = space.engine.trainer(word).rows([items[key] for key in keys])

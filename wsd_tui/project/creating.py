@@ -23,12 +23,7 @@ LEXICONS = ("wn:", "germanet:")
 SPACY_MODELS = {"en": "en_core_web_sm", "de": "de_core_news_sm"}
 PRESETS: dict[str, dict[str, Any]] = {
     "default": {},
-    "ims": {
-        "features": ("ims",),
-        "learner": "svm",
-        "strategy": "least-confidence",
-        "allocation": "round-robin",
-    },
+    "ims": {"features": ("ims",), "learner": "svm", "strategy": "least-confidence", "allocation": "round-robin"},
     "majo": {"learner": "maxent", "strategy": "least-confidence", "adaptation": "concatenate"},
 }
 
@@ -134,9 +129,7 @@ def settle(options: Options, table: list[Sense], progress: Progress) -> tuple[Se
             if given["analyser"] == "plain":
                 notes.append("There are no part-of-speech tags without NLTK's tagger; see `wsd-tui doctor`.")
     analyser = given["analyser"] = _absolute(given["analyser"])
-    load_analyser(analyser, language).analyse(
-        [""] if analyser.startswith("spacy") else []
-    )  # refuses a missing model
+    load_analyser(analyser, language).analyse([""] if analyser.startswith("spacy") else [])  # refuses a missing model
     encoder = choose_encoder(given.get("encoder", "auto" if preset == "default" else "none"), language)
     given |= {"encoder": encoder.name, "encoder_revision": encoder.revision, "encoder_layer": encoder.layer}
     english = "wordnet" if language == "en" else "none"
@@ -150,9 +143,7 @@ def check_language(language: str) -> None:
         from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
         if language not in SUPPORTED_LANGUAGES:
-            raise WsdError(
-                f"there is no language '{language}'; use one of {' '.join(sorted(SUPPORTED_LANGUAGES))}"
-            )
+            raise WsdError(f"there is no language '{language}'; use one of {' '.join(sorted(SUPPORTED_LANGUAGES))}")
 
 
 def check_agree(options: Mapping[str, Any], space: Workspace) -> None:
@@ -165,9 +156,7 @@ def check_agree(options: Mapping[str, Any], space: Workspace) -> None:
     if "encoder" in given and given["encoder"] != space.settings.encoder:
         given["encoder"] = choose_encoder(given["encoder"], space.settings.language).name
     for name, value in given.items():
-        if (_absolute(value) if isinstance(value, str) else value) != (
-            actual := getattr(space.settings, name)
-        ):
+        if (_absolute(value) if isinstance(value, str) else value) != (actual := getattr(space.settings, name)):
             raise WsdError(
                 f"{space.folder}: the project has {name} = {actual}, not {options.get(name)}; "
                 f"leave out --{name.replace('_', '-')}, or make another project with --project"

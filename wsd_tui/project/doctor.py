@@ -39,9 +39,7 @@ def check(space: Workspace, folder: Path) -> Iterator[Finding]:
         space.progress("Checking item files", done, len(adds))
         try:
             if (count := sum(1 for _ in store.shelf.lines(add.file))) != add.count:
-                raise WsdError(
-                    f"{store.shelf.path(add.file)}: has {count:,} of its {add.count:,} lines; restore it"
-                )
+                raise WsdError(f"{store.shelf.path(add.file)}: has {count:,} of its {add.count:,} lines; restore it")
             uses += count
         except WsdError as error:
             yield Finding("items", "", str(error))

@@ -39,27 +39,19 @@ def read_gold(space: Workspace, sources: Sources, reading: Reading) -> Gold:
     found = entries(several(sources), reading, projects=True)
     gold = _gold(space, (entry for entry in found if isinstance(entry, Record)))
     if not any(not each.startswith("?:") for _, label in gold for each in label):
-        raise WsdError(
-            "the test file has no item with one of the project's senses; give a labelled file, or its --key"
-        )
+        raise WsdError("the test file has no item with one of the project's senses; give a labelled file, or its --key")
     sources_of = {
-        lemma: Items(space.store.shelf, space.store.files(lemma, "source"))
-        for lemma in {i.lemma for i, _ in gold}
+        lemma: Items(space.store.shelf, space.store.files(lemma, "source")) for lemma in {i.lemma for i, _ in gold}
     }
     if seen := sum(item.key in sources_of[item.lemma] for item, _ in gold if sources_of[item.lemma].uses):
-        raise WsdError(
-            f"{seen:,} test items are source examples too; add the file --as gold, which sets them apart"
-        )
+        raise WsdError(f"{seen:,} test items are source examples too; add the file --as gold, which sets them apart")
     return gold
 
 
 def own_gold(space: Workspace) -> Gold:
     store = space.store
     return [
-        (
-            record.item,
-            (record.outcome,) if record.outcome else store.inventory(word.lemma).label(record.senses),
-        )
+        (record.item, (record.outcome,) if record.outcome else store.inventory(word.lemma).label(record.senses))
         for word in store.words("gold")
         for record in store.items(word, "gold").records()
     ]
@@ -78,9 +70,7 @@ def simulation(space: Workspace, pool: Sources | None, test: Sources | None, rea
     """The pool is a labelled file, or else the project's labelled items. The test set is never in it."""
 
     def unlabelled(event: Event) -> bool:
-        return not isinstance(event, Judge | Overlap) and not (
-            isinstance(event, Add) and event.role == "pool"
-        )
+        return not isinstance(event, Judge | Overlap) and not (isinstance(event, Add) and event.role == "pool")
 
     sandbox = Workspace(None, msgspec.structs.replace(space.settings, overlap=0), progress=space.progress)
     sandbox.store, sandbox.groups = space.store.fork(space.settings.seed, unlabelled), space.groups
@@ -88,9 +78,7 @@ def simulation(space: Workspace, pool: Sources | None, test: Sources | None, rea
     found = list(entries(several(pool), reading, projects=True) if pool else exporting.labelled(space))
     others = [each for each in found if not isinstance(each, Record)]
     records = [
-        each
-        for each in found
-        if isinstance(each, Record) and (each.senses or each.outcome not in (None, "skip"))
+        each for each in found if isinstance(each, Record) and (each.senses or each.outcome not in (None, "skip"))
     ]
     if not records:
         raise WsdError("a simulation needs labels to answer from; give a labelled file, or label some items")
@@ -98,14 +86,10 @@ def simulation(space: Workspace, pool: Sources | None, test: Sources | None, rea
     if not test and not space.store.words("gold"):
         held = scrambled(numbers(record.item.key for record in records), 3) % np.uint64(HELD_OUT) == 0
         tests = [record for record, out in zip(records, held, strict=True) if out]
-    listed = (
-        [e for e in entries(several(tests), reading, projects=True) if isinstance(e, Record)] if tests else []
-    )
+    listed = [e for e in entries(several(tests), reading, projects=True) if isinstance(e, Record)] if tests else []
     unseen = {record.item.key for record in listed}
     add(sandbox, [*others, *(r for r in records if r.item.key not in unseen)], reading)  # type: ignore[list-item]
-    answers = {
-        key: label for word in sandbox.store.words() for key, label in sandbox.store.labels(word).items()
-    }
+    answers = {key: label for word in sandbox.store.words() for key, label in sandbox.store.labels(word).items()}
     sandbox.store = sandbox.store.fork(space.settings.seed, lambda event: not isinstance(event, Judge))
     sandbox.use(sandbox.settings)
     sandbox.featuriser = space.featuriser
@@ -118,14 +102,10 @@ def variant(space: Workspace, name: str, **changes: Any) -> settings.Settings:
     if name in creating.PRESETS and name != space.settings.preset:
         usual = msgspec.to_builtins(settings.Settings())
         values |= {key: usual[key] for key in ("features", "learner", "adaptation", "strategy", "allocation")}
-        values |= creating.preset_values(name, space.settings.analyser, space.settings.language) | {
-            "preset": name
-        }
+        values |= creating.preset_values(name, space.settings.analyser, space.settings.language) | {"preset": name}
     elif name not in creating.PRESETS:
         values["strategy"] = name
-    return settings.checked(
-        values | {key: value for key, value in changes.items() if value is not None}, "simulate"
-    )
+    return settings.checked(values | {key: value for key, value in changes.items() if value is not None}, "simulate")
 
 
 def simulate(

@@ -47,9 +47,7 @@ def locate(space: Workspace, ids: Iterable[str]) -> dict[str, tuple[Word, str]]:
 
 def find_item(space: Workspace, item_id: str, of: Word | None = None) -> Item:
     if not (found := locate(space, [item_id])) or of not in (None, found[item_id][0]):
-        raise WsdError(
-            f"{of or 'the pool'} has no item '{item_id}'; take an id from `wsd-tui next` or `export`"
-        )
+        raise WsdError(f"{of or 'the pool'} has no item '{item_id}'; take an id from `wsd-tui next` or `export`")
     word, key = found[item_id]
     return space.store.items(word).get([key])[0]
 
@@ -71,9 +69,7 @@ def _label(draft: Draft, word: Word, answer: Mapping[str, Any], place: str) -> L
     for name in names:
         if (sense_id := draft.find(word, name)) is None:
             if draft.space.settings.senses != "none":
-                raise WsdError(
-                    f"{place}: {draft.unknown(word, name)}; correct it, or use `wsd-tui senses add`"
-                )
+                raise WsdError(f"{place}: {draft.unknown(word, name)}; correct it, or use `wsd-tui senses add`")
             sense_id = draft.define(Sense(word.lemma, word.pos, name), improvised=True).id
         ids.add(sense_id)
     return tuple(sorted(ids))
@@ -85,9 +81,7 @@ def label(
     """Record answers, each with its place, all or nothing. Returns how many were news, and senses made."""
     answers = list(answers)
     found = locate(space, (str(answer.get("id", "")) for _, answer in answers))
-    audit = (
-        Audit(space.store).among({key for _, key in found.values()}) if space.settings.audit_share else set()
-    )
+    audit = Audit(space.store).among({key for _, key in found.values()}) if space.settings.audit_share else set()
     overlap, draft = space.store.overlap(), Draft(space)
     closed: dict[Word, set[str]] = {}
     events: dict[str, Judge | None] = {}

@@ -59,16 +59,9 @@ def prepare(
     if source:
         project.add(source, role="source")
     regular = all(path.is_file() or path.is_dir() for path in files)
-    if not files or (
-        regular and Cache(project.store.cache, "launches").get("last", _state(project, rest.stamp), bool)
-    ):
+    if not files or (regular and Cache(project.store.cache, "launches").get("last", _state(project, rest.stamp), bool)):
         return None, None
-    if (
-        regular
-        and sum(size for _, size, _ in stats) > LARGE
-        and not adding["top"]
-        and adding["role"] == "pool"
-    ):
+    if regular and sum(size for _, size, _ in stats) > LARGE and not adding["top"] and adding["role"] == "pool":
         project.add(files, first=FIRST, **adding)
         return None, rest
     return finish(project, rest), None

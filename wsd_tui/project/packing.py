@@ -17,13 +17,8 @@ class Packed(Struct, frozen=True):
     @classmethod
     def of(cls, tagging: Tagging) -> Self:
         arrays = tagging.model.arrays() if tagging.model else {}
-        return cls(
-            tagging.specs, tagging.names, {k: (a.dtype.str, a.shape, a.tobytes()) for k, a in arrays.items()}
-        )
+        return cls(tagging.specs, tagging.names, {k: (a.dtype.str, a.shape, a.tobytes()) for k, a in arrays.items()})
 
     def tagging(self, learner: str) -> Tagging:
-        arrays = {
-            name: np.frombuffer(data, kind).reshape(shape)
-            for name, (kind, shape, data) in self.arrays.items()
-        }
+        arrays = {name: np.frombuffer(data, kind).reshape(shape) for name, (kind, shape, data) in self.arrays.items()}
         return Tagging(self.specs, self.names, restore(learner, arrays) if arrays else None)

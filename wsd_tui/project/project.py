@@ -70,10 +70,7 @@ class Project(Workspace):
                 senses.import_table(project, table, setup=True)
             if source := creating.source_file(options):
                 added = project.add(source, role="source")
-                notes += [
-                    f"{added.added:,} source examples.",
-                    *(f"Left out: {each}." for each in added.left_out),
-                ]
+                notes += [f"{added.added:,} source examples.", *(f"Left out: {each}." for each in added.left_out)]
         project.notes = notes
         return project
 
@@ -193,12 +190,7 @@ class Project(Workspace):
         return labelling.described(labelling.undo(self))
 
     def tag(
-        self,
-        sources: "Sources",
-        *,
-        all_words: bool = False,
-        threshold: float = 0.0,
-        **options: Unpack["ReadOptions"],
+        self, sources: "Sources", *, all_words: bool = False, threshold: float = 0.0, **options: Unpack["ReadOptions"]
     ) -> list[dict[str, Any]]:
         """Tag files, folders or dicts; {"text": "..."} is a raw sentence. Their labels are never read."""
         from wsd_tui.formats import to_wire
@@ -206,8 +198,7 @@ class Project(Workspace):
 
         self.store.refresh()
         return [
-            to_wire(*row)
-            for row in Tagger(self).stream(sources, all_words=all_words, threshold=threshold, **options)
+            to_wire(*row) for row in Tagger(self).stream(sources, all_words=all_words, threshold=threshold, **options)
         ]
 
     def status(self) -> Status:
@@ -239,9 +230,7 @@ class Project(Workspace):
         write(self.rows(everything=everything), format, self.output(path), force=force)
         return []
 
-    def rows(
-        self, *, everything: bool = False, lemmas: Names = ()
-    ) -> Iterator[tuple[Record, Prediction | None]]:
+    def rows(self, *, everything: bool = False, lemmas: Names = ()) -> Iterator[tuple[Record, Prediction | None]]:
         """What `export` gives, as a stream."""
         from wsd_tui.project import exporting
 

@@ -18,9 +18,7 @@ def _paths(space: Workspace, event: Add) -> list[Path]:
     return [Path(os.path.normpath((space.folder or Path()).resolve() / path)) for path in event.paths]
 
 
-def remove(
-    space: Workspace, paths: Sequence[Path] = (), words: Sequence[Word] = (), *, force: bool = False
-) -> int:
+def remove(space: Workspace, paths: Sequence[Path] = (), words: Sequence[Word] = (), *, force: bool = False) -> int:
     """Take back the adds of some files or words, or else the last add. Returns how many uses went.
 
     Labels given by hand stay in the journal, and count again if their items are added again.
@@ -37,9 +35,7 @@ def remove(
         known = dict.fromkeys(os.path.relpath(path) for event in everything for path in _paths(space, event))
         raise WsdError(f"no add matches; those so far read {some(known) or 'no file'}")
     if others := {path for event in adds for path in _paths(space, event)} - wanted if wanted else ():
-        raise WsdError(
-            f"that add also read {some(map(os.path.relpath, others))}; name all its files to take it back"
-        )
+        raise WsdError(f"that add also read {some(map(os.path.relpath, others))}; name all its files to take it back")
     batches = {event.batch for event in adds}
     imported, given = [], set()
     for word in {event.word for event in adds if event.role == "pool"}:
@@ -51,9 +47,7 @@ def remove(
             elif event.judgement.label and event.judgement.item not in rest:
                 given.add(event.judgement.item)
     if given and not force:
-        raise WsdError(
-            f"{len(given):,} of these items have been labelled since; --force removes them all the same"
-        )
+        raise WsdError(f"{len(given):,} of these items have been labelled since; --force removes them all the same")
     space.record([Undo(targets=(*(event.id for event in adds), *imported))], setup=True)
     return sum(event.count for event in adds)
 
@@ -64,9 +58,7 @@ def forms(space: Workspace, word: Word) -> dict[str, int]:
     return dict(hits.most_common()) | dict.fromkeys(sorted(space.finder([word]).forms(word) - {*hits}), 0)
 
 
-def edit_forms(
-    space: Workspace, word: Word, added: Sequence[str] = (), removed: Sequence[str] = ()
-) -> list[str]:
+def edit_forms(space: Workspace, word: Word, added: Sequence[str] = (), removed: Sequence[str] = ()) -> list[str]:
     """Labelled items stay. New forms are sought in the text that was added; returns notes on that."""
     added, removed = [*map(typed_form, added)], [*map(typed_form, removed)]
     if not all(added):

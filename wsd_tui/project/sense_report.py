@@ -32,9 +32,7 @@ def _examples(space: Workspace, word: Word) -> dict[str, list[str]]:
                 ranked.setdefault(names[sense_id], []).append(
                     (rank, _marked(item) + " (unchecked)" * (key not in labels))
                 )
-    return {
-        name: [text for _, text in sorted(found, reverse=True)[:EXAMPLES]] for name, found in ranked.items()
-    }
+    return {name: [text for _, text in sorted(found, reverse=True)[:EXAMPLES]] for name, found in ranked.items()}
 
 
 def sense_report(space: Workspace, words: Sequence[Word]) -> Iterator[dict[str, Any]]:

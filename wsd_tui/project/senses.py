@@ -81,14 +81,10 @@ class Draft:
         # A row that is as it once was has not been edited; it only lags behind edits made here.
         if any(sense.gloss in ("", old.gloss) and sense.examples in ((), old.examples) for old in former):
             return None
-        new = replace(
-            current, gloss=sense.gloss or current.gloss, examples=sense.examples or current.examples
-        )
+        new = replace(current, gloss=sense.gloss or current.gloss, examples=sense.examples or current.examples)
         self.add([Define(word=current.word, sense=new)])
         reworded = current.gloss and new.gloss != current.gloss
-        return (
-            f"{sense.word} {sense.name}: '{current.gloss}' would become '{new.gloss}'" if reworded else None
-        )
+        return f"{sense.word} {sense.name}: '{current.gloss}' would become '{new.gloss}'" if reworded else None
 
 
 class GlossesChanged(WsdError):
@@ -100,9 +96,7 @@ class GlossesChanged(WsdError):
         self.changes = changes
 
 
-def import_table(
-    space: Workspace, table: Iterable[Sense], *, reword: bool = False, setup: bool = False
-) -> int:
+def import_table(space: Workspace, table: Iterable[Sense], *, reword: bool = False, setup: bool = False) -> int:
     """Senses that the table lacks stay, with their labels. Returns how many were added or changed."""
     draft = Draft(space)
     changes = [change for sense in table if (change := draft.take(sense))]
@@ -120,9 +114,7 @@ def new_sense(space: Workspace, word: Word, name: str, gloss: str = "") -> Sense
     return sense
 
 
-def edit(
-    space: Workspace, word: Word, sense: str, *, name: str | None = None, gloss: str | None = None
-) -> None:
+def edit(space: Workspace, word: Word, sense: str, *, name: str | None = None, gloss: str | None = None) -> None:
     """Rename or regloss. A shared sense, such as a frame, changes under every lemma."""
     draft = Draft(space)
     found = draft.sense(word, sense)

@@ -10,7 +10,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from wsd_tui.domain import Item, Judgement, Label, Reason, Word
-from wsd_tui.engine.question import Mode, Question, Request, closed_keys, queued_words
+from wsd_tui.engine.question import Mode, Question, Request, closed_keys, queued_words, resting
 from wsd_tui.engine.status import Status
 from wsd_tui.project import labelling
 from wsd_tui.project.launching import Rest, finish
@@ -34,9 +34,7 @@ def _outcome(adding: Future[Any]) -> News:
 class Session:
     """No method waits for a model. Call `receive`, in the same thread as the rest, with what `start` reports."""
 
-    def __init__(
-        self, project: Project, folder: Path, word: Word | None = None, rest: Rest | None = None
-    ) -> None:
+    def __init__(self, project: Project, folder: Path, word: Word | None = None, rest: Rest | None = None) -> None:
         self.adding: Future[Any] | None = None
         self._rest = rest
         self._adder: Link | None = None
@@ -118,20 +116,16 @@ class Session:
     # Questions
 
     def renew_claim(self) -> None:
-        self._claims.hold(
-            [self.current.item.key] if self.current and self.current.reason != "overlap" else []
-        )
+        self._claims.hold([self.current.item.key] if self.current and self.current.reason != "overlap" else [])
 
     def _still_open(self, question: Question) -> bool:
         item, store, me = question.item, self.project.store, self.project.annotator
         ledger, key = store.ledger(item.word), item.key
         mine = ledger.judgement(key, me)
-        if key not in store.items(item.word) or (
-            self.last and self.last[0].key == key and self.last[1] != ("skip",)
-        ):
+        if key not in store.items(item.word) or (self.last and self.last[0].key == key and self.last[1] != ("skip",)):
             return False
         if question.reason == "overlap":
-            return mine is None
+            return me not in ledger.answers(key) and not resting(store, item.word, key, me)
         if question.reason == "check":
             return mine is not None and mine.reason != "check" and me not in ledger.skips.get(key, ())
         if question.reason == "audit":
@@ -146,9 +140,7 @@ class Session:
             overlap = store.overlap()
             for word in [self.word] if self.word else [*recent, *queued_words(store, settings)]:
                 items, closed = store.items(word), closed_keys(store, word, self.project.annotator)
-                yield from (
-                    Question(items.get([k])[0]) for k in items if k not in closed and k not in overlap
-                )
+                yield from (Question(items.get([k])[0]) for k in items if k not in closed and k not in overlap)
 
     def _planned(self) -> Iterator[Question]:
         while self._ahead:
@@ -173,9 +165,7 @@ class Session:
         others = self._claims.of_others()
         if others or self.project.settings.shared:
             self.project.store.refresh()
-        return (question.reason == "overlap" or question.item.key not in others) and self._still_open(
-            question
-        )
+        return (question.reason == "overlap" or question.item.key not in others) and self._still_open(question)
 
     def focus(self, word: Word | None, mode: Mode = "model") -> None:
         """Ask about one word or all, and from the usual queue, the audit alone or doubted labels."""
@@ -195,11 +185,7 @@ class Session:
     def changed(self) -> None:
         """Something was recorded from another screen."""
         self.finished = False
-        if (
-            self.current
-            and self.current.reason in ("model", "audit", "split")
-            and not self._still_open(self.current)
-        ):
+        if self.current and self.current.reason in ("model", "audit", "split") and not self._still_open(self.current):
             self.advance()
         elif self.current:
             self.current = replace(self.current, probabilities={})
@@ -232,9 +218,7 @@ class Session:
         if self.current is not None:
             item, mine = self.current.item, self.mine()
             label, reason = (mine.label, mine.reason) if mine and mine.label else (("skip",), "search")
-            self.project.record(
-                [labelling.judged(self.project, item.word, item.key, label, reason, **remarks)]
-            )
+            self.project.record([labelling.judged(self.project, item.word, item.key, label, reason, **remarks)])
 
     def undo(self) -> list[Event]:
         events = labelling.undo(self.project)
@@ -250,11 +234,7 @@ class Session:
     def history(self, most: int = 300) -> list[tuple[Item, Judgement]]:
         """The person's latest answer for each item, newest first."""
         store, latest = self.project.store, dict[str, Judge]()
-        mine = (
-            e
-            for e in store.latest()
-            if isinstance(e, Judge) and e.judgement.annotator == self.project.annotator
-        )
+        mine = (e for e in store.latest() if isinstance(e, Judge) and e.judgement.annotator == self.project.annotator)
         for event in islice((event for event in mine if event.judgement.reason != "bulk"), most):
             latest.setdefault(event.judgement.item, event)
         return [

@@ -20,9 +20,7 @@ from wsd_tui.settings import FORMAT, Settings
 from wsd_tui.store.events import Forms
 
 MANIFEST = "tagger.json"
-PROBE = Item(
-    "The old bank near Köln raised its rates, und sie stellte die Möbel um.", ((8, 12),), "bank", "n"
-)
+PROBE = Item("The old bank near Köln raised its rates, und sie stellte die Möbel um.", ((8, 12),), "bank", "n")
 
 
 class Shipped(Struct, frozen=True):
@@ -43,11 +41,7 @@ class Manifest(Struct, frozen=True):
 
 def _probe(space: Workspace, spec: str) -> str:
     featuriser = space.featuriser
-    return (
-        ""
-        if featuriser.lacks(spec, PROBE)
-        else digest(sorted(featuriser.explain(PROBE, [spec]).get(spec, ())))
-    )
+    return "" if featuriser.lacks(spec, PROBE) else digest(sorted(featuriser.explain(PROBE, [spec]).get(spec, ())))
 
 
 def export_model(space: Workspace, folder: Path) -> None:
@@ -55,9 +49,7 @@ def export_model(space: Workspace, folder: Path) -> None:
         raise WsdError(f"{folder}: already exists; name a new folder for the tagger")
     searched, by_tag = space.words(), space.tagged_words()
     # An item may come with another part of speech, or none, and the project's labels may bear on it.
-    relatives = (
-        each for word in searched for each in (word.siblings() if not word.pos else [Word(word.lemma)])
-    )
+    relatives = (each for word in searched for each in (word.siblings() if not word.pos else [Word(word.lemma)]))
     words = list(dict.fromkeys([*searched, *relatives]))
     partial = folder.with_name(f".{uuid.uuid4().hex}.partial")
     shipped, specs = [], set(space.settings.features)
@@ -69,15 +61,11 @@ def export_model(space: Workspace, folder: Path) -> None:
             with replacing(partial / safe_name(str(word))) as stream:
                 stream.write(content := msgspec.msgpack.encode(packed))
             added, removed = map(sorted, space.store.form_edits(word))
-            shipped.append(
-                Shipped(word, zlib.crc32(content), word in searched, word in by_tag, added, removed)
-            )
+            shipped.append(Shipped(word, zlib.crc32(content), word in searched, word in by_tag, added, removed))
         probes = {spec: _probe(space, spec) for spec in sorted(specs)}
         with replacing(partial / MANIFEST) as stream:
             stream.write(
-                msgspec.json.format(
-                    msgspec.json.encode(Manifest(space.settings, probes, shipped, space.groups))
-                )
+                msgspec.json.format(msgspec.json.encode(Manifest(space.settings, probes, shipped, space.groups)))
             )
         partial.replace(folder)
     finally:
@@ -98,9 +86,7 @@ class ShippedTagger(Tagger):
         super().__init__(space := Workspace(None, chosen, progress=progress))
         self._folder, self._shipped = folder, {each.word: each for each in manifest.words}
         space.groups = manifest.groups
-        space.record(
-            [Forms(word=w.word, added=tuple(w.added), removed=tuple(w.removed)) for w in manifest.words]
-        )
+        space.record([Forms(word=w.word, added=tuple(w.added), removed=tuple(w.removed)) for w in manifest.words])
         for name in ("wordnet", "semcor"):
             if name in (chosen.senses, chosen.source):
                 resources.obtain(name, progress)

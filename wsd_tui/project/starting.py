@@ -74,9 +74,7 @@ class Start:
 
     def create(self) -> Project:
         with creating.removed_on_failure(self.folder):
-            project = Project.create(
-                self.folder, language=self.language, senses=self._senses, progress=self.progress
-            )
+            project = Project.create(self.folder, language=self.language, senses=self._senses, progress=self.progress)
             senses.import_table(project, [Sense(*self._word, name) for name in self._names], setup=True)
             words = project.named(self._word) or [self._word]
             edits = [Forms(word=word, added=(*self._added,), removed=(*self.removed,)) for word in words]

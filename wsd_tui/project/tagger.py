@@ -52,17 +52,11 @@ class Tagger:
     ) -> Iterator[tuple[Record, Prediction]]:
         """Below the threshold of confidence, the answer is null."""
         if all_words and not self.space.has_lexicon:
-            raise WsdError(
-                "--all-words needs a project with a lexicon's senses; make one with --senses wordnet"
-            )
+            raise WsdError("--all-words needs a project with a lexicon's senses; make one with --senses wordnet")
         reading = Reading(self.space.settings.language, labels=False, left_out=self.left_out, **options)
         find = partial(sources.all_words, self.space) if all_words else self._find
         found = sources.with_targets(sources.entries(sources.several(source), reading), find)
-        items = (
-            each.item if isinstance(each, Record) else each
-            for each in found
-            if isinstance(each, Record | Item)
-        )
+        items = (each.item if isinstance(each, Record) else each for each in found if isinstance(each, Record | Item))
         done = 0
         while batch := list(islice(items, BATCH)):
             predictions = predict([*map(self._respelt, batch)], self.space.featuriser, self._tagging)
@@ -110,11 +104,7 @@ class Tagger:
 
     def _load(self, word: Word) -> Tagging:
         space = self.space
-        own = (
-            space.store.inventory(word.lemma).defined
-            or space.store.ledger(word).labels
-            or not space.has_lexicon
-        )
+        own = space.store.inventory(word.lemma).defined or space.store.ledger(word).labels or not space.has_lexicon
         cache, stamp = self._caches[not own], self.stamp + space.store.fingerprint(word)
         if (packed := cache.get(str(word), stamp, Packed)) is None:
             tagging = Tagging.of(space.engine.new_trainer(word))

@@ -38,24 +38,16 @@ def draw_overlap(space: Workspace, size: int) -> None:
         if len(store.senses(word)) != 1:
             keys = np.unique(store.items(word).index[:, KEY])
             first = np.argsort(ranks := scrambled(keys, store.seed + 1))[: size + len(drawn)]
-            candidates += [
-                (r, word, k) for r, k in zip(ranks[first].tolist(), keys_of(keys[first]), strict=True)
-            ]
-    new = [(word, key) for _, word, key in sorted(candidates) if key not in drawn][
-        : max(size - len(drawn), 0)
-    ]
+            candidates += [(r, word, k) for r, k in zip(ranks[first].tolist(), keys_of(keys[first]), strict=True)]
+    new = [(word, key) for _, word, key in sorted(candidates) if key not in drawn][: max(size - len(drawn), 0)]
     words = dict.fromkeys(word for word, _ in new)
-    space.record(
-        [Overlap(word=w, items=tuple(key for word, key in new if word == w)) for w in words], setup=True
-    )
+    space.record([Overlap(word=w, items=tuple(key for word, key in new if word == w)) for w in words], setup=True)
 
 
 def hidden(space: Workspace) -> set[str]:
     """The overlap items that the annotator has yet to label: no screen shows an answer for them."""
     ledger = space.store.ledger
-    return {
-        key for key, word in space.store.overlap().items() if space.annotator not in ledger(word).answers(key)
-    }
+    return {key for key, word in space.store.overlap().items() if space.annotator not in ledger(word).answers(key)}
 
 
 def agreements(space: Workspace, words: Sequence[Word] = ()) -> Agreements:
@@ -66,14 +58,10 @@ def agreements(space: Workspace, words: Sequence[Word] = ()) -> Agreements:
         for key, said in ledger.judgements.items():
             if len(said) > 1:
                 answers = {w: a for w, a in ledger.answers(key).items() if said[w].judgement.reason != "bulk"}
-                unit = {
-                    who: "+".join(sorted(names[each] for each in label)) for who, label in answers.items()
-                }
+                unit = {who: "+".join(sorted(names[each] for each in label)) for who, label in answers.items()}
                 if len(unit) > 1:
                     units.setdefault(word, []).append(unit)
-    pooled = [
-        {who: f"{word} {name}" for who, name in unit.items()} for word, each in units.items() for unit in each
-    ]
+    pooled = [{who: f"{word} {name}" for who, name in unit.items()} for word, each in units.items() for unit in each]
     return Agreements(
         agreement(pooled),
         {str(word): agreement(each) for word, each in units.items()},
@@ -90,9 +78,7 @@ def disputes(space: Workspace, *, blind: bool = True) -> list[Dispute]:
         unseen = set()  # they only adjudicate
     found = []
     for word in store.words():
-        keys = [
-            key for key in store.ledger(word).disputed() if key not in unseen and key in store.items(word)
-        ]
+        keys = [key for key in store.ledger(word).disputed() if key not in unseen and key in store.items(word)]
         found += [Dispute(item, store.ledger(word).answers(item.key)) for item in store.items(word).get(keys)]
     return found
 

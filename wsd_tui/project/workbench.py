@@ -49,9 +49,7 @@ def _lacks(space: Workspace, word: Word, spec: str) -> str:
     if spec == "encoder" and space.settings.encoder == "none":
         return "the feature 'encoder' needs a project that was made with an --encoder"
     make_feature(spec)
-    return next(
-        filter(None, (space.featuriser.lacks(spec, item) for item in items.get(islice(items, 200)))), ""
-    )
+    return next(filter(None, (space.featuriser.lacks(spec, item) for item in items.get(islice(items, 200)))), "")
 
 
 def options(space: Workspace, word: Word) -> tuple[tuple[str, ...], dict[str, str]]:
@@ -126,9 +124,7 @@ def explain(space: Workspace, item: Item, specs: Sequence[str] = ()) -> Explanat
     probabilities = model.probabilities(row)[0]
     likeness = zip(similarity(rows, row)[:, 0].tolist(), examples, strict=True)
     nearest = [
-        Neighbour(
-            space.store.items(each.word).get([each.key])[0], "+".join(names[c] for c in each.label), value
-        )
+        Neighbour(space.store.items(each.word).get([each.key])[0], "+".join(names[c] for c in each.label), value)
         for value, each in sorted((pair for pair in likeness if pair[1].key not in blind), reverse=True)[:5]
     ]
     return Explanation(

@@ -42,11 +42,7 @@ class Workspace:
     """With no folder it lives in memory. One thread at a time may use it."""
 
     def __init__(
-        self,
-        folder: Path | None,
-        settings: Settings,
-        annotator: str | None = None,
-        progress: Progress = quiet,
+        self, folder: Path | None, settings: Settings, annotator: str | None = None, progress: Progress = quiet
     ) -> None:
         self.folder, self.settings, self.progress = folder, settings, progress
         self.annotator = (annotator or "").strip() or login_name()
@@ -100,9 +96,7 @@ class Workspace:
         from wsd_tui.lexicon.groups import resolve_groups
 
         grouped = {group.pos for group in groups}
-        return resolve_groups(groups, self.lexicon)[0] + [
-            sense for sense in senses if sense.pos not in grouped
-        ]
+        return resolve_groups(groups, self.lexicon)[0] + [sense for sense in senses if sense.pos not in grouped]
 
     def words(self) -> list[Word]:
         """The words that have items, then those that have only senses."""
@@ -124,9 +118,7 @@ class Workspace:
         words = self.words()
         if asked in words:
             return [asked]
-        alike = [
-            w for w in words if w.lemma.casefold() == asked.lemma.casefold() and asked.pos in ("", w.pos)
-        ]
+        alike = [w for w in words if w.lemma.casefold() == asked.lemma.casefold() and asked.pos in ("", w.pos)]
         return [word for word in alike if word.lemma == asked.lemma] or alike
 
     def word(self, name: str | Word) -> Word:

@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wsd_tui.domain import Item, Record, Word, WsdError, digest
-from wsd_tui.files import make_folder, replacing, safe_name, sync_folder
+from wsd_tui.files import make_folder, replacing, safe_name, share, sync_folder
 from wsd_tui.text.finder import form_of
 
 Numbers = NDArray[np.uint64]
@@ -164,6 +164,7 @@ class ItemWriter:
             self._shelf.memory[file] = bytes(self._buffer)
         else:
             self._spill(durable=True)
+            share(self._shelf.path(self._partial))
             self._shelf.path(self._partial).replace(self._shelf.path(file))
             sync_folder(self._shelf.path(file).parent)
         self._shelf.keep_index(file, self._entries)
@@ -264,10 +265,6 @@ class Items:
 
     def records(self, keys: Iterable[str] | None = None) -> Iterator[Record]:
         """Every use, or every use of some items, in the order in which they were added."""
-        rows = (
-            np.arange(self.uses)
-            if keys is None
-            else np.flatnonzero(np.isin(self.index[:, KEY], numbers(keys)))
-        )
+        rows = np.arange(self.uses) if keys is None else np.flatnonzero(np.isin(self.index[:, KEY], numbers(keys)))
         for start in range(0, len(rows), 2000):
             yield from self.at(rows[start : start + 2000])

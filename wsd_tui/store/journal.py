@@ -18,7 +18,7 @@ from tinydb.storages import Storage
 from tinydb.table import Table
 
 from wsd_tui.domain import WsdError
-from wsd_tui.files import make_folder, sync_folder
+from wsd_tui.files import make_folder, share, sync_folder
 from wsd_tui.store.events import Event
 
 TABLE = "events"
@@ -113,6 +113,8 @@ class JournalStorage(Storage):
                 line = bytes(self._written) + line  # repeating an event is harmless; losing one is not
             path = path or folder / f"{time.strftime('%Y%m%d-%H%M%S')}-{uuid.uuid4().hex[:12]}.jsonl"
             with path.open("xb" if new else "ab") as stream:
+                if new:
+                    share(path)
                 stream.write(line)
                 stream.flush()
                 os.fsync(stream.fileno())

@@ -51,9 +51,7 @@ class Ledger:
             return answers[0] if answers else ruling
         # Someone who read the sentence outranks a bulk label, and today's senses outrank retired ones.
         read = [label for who, label in self.answers(key).items() if self._reason(key, who) != "bulk"]
-        answers = (
-            [*filter(self._inventory.usable, read)] or [*filter(self._inventory.usable, answers)] or answers
-        )
+        answers = [*filter(self._inventory.usable, read)] or [*filter(self._inventory.usable, answers)] or answers
         (best, votes), *others = Counter(answers).most_common(2)
         return () if others and others[0][1] == votes else best
 
@@ -74,9 +72,7 @@ class Ledger:
 
     def answered(self, key: str) -> bool:
         """Labelled, or waiting for an adjudicator: either way, not to be asked."""
-        return key in self.labels or (
-            key in self.judgements and key not in self.stale and bool(self.answers(key))
-        )
+        return key in self.labels or (key in self.judgements and key not in self.stale and bool(self.answers(key)))
 
     def read(self, key: str) -> bool:
         """Whether the item has a label that was given to it alone, and not in bulk."""

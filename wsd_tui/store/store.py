@@ -59,15 +59,7 @@ class Store:
         """Store events durably, all or none, as one batch. Returns the batch's id."""
         batch, now = uuid.uuid4().hex[:16], round(time.time(), 3)
         self.adopt(
-            replace(
-                event,
-                id=uuid.uuid4().hex,
-                batch=batch,
-                clock=clock,
-                time=now,
-                annotator=annotator,
-                setup=setup,
-            )
+            replace(event, id=uuid.uuid4().hex, batch=batch, clock=clock, time=now, annotator=annotator, setup=setup)
             for clock, event in enumerate(events, self.clock + 1)
         )
         return batch
@@ -195,9 +187,7 @@ class Store:
 
     def files(self, lemma: str, role: Role, pos: str | None = None) -> list[str]:
         adds = sorted(filter(self.live, self._edited.get(lemma, ())), key=_order)
-        return [
-            *{a.file: 0 for a in adds if isinstance(a, Add) and a.role == role and pos in (None, a.word.pos)}
-        ]
+        return [*{a.file: 0 for a in adds if isinstance(a, Add) and a.role == role and pos in (None, a.word.pos)}]
 
     def items(self, word: Word, role: Role = "pool") -> Items:
         """An item that is gold is in neither the pool nor the source."""

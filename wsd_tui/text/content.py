@@ -19,9 +19,7 @@ Lookup = Callable[[str, str], Word | None]
 _LONGEST_PHRASE = 4
 
 
-def content_items(
-    passages: Iterable[Passage], analyser: Analyser, language: str, lookup: Lookup
-) -> Iterator[Item]:
+def content_items(passages: Iterable[Passage], analyser: Analyser, language: str, lookup: Lookup) -> Iterator[Item]:
     """The nouns, verbs, adjectives and adverbs in order, with their tokens. A known phrase is one item."""
     lookup = lru_cache(maxsize=1 << 16)(lookup)
     remaining = iter(passages)
@@ -137,9 +135,7 @@ class _Reading:
                 word = self._lookup(lemma, pos) or (Word(lemma, pos) if attached else None)
             else:
                 word = self._lookup(f"{self._forms[verb]} {particle}", pos)
-            if word and self._belongs(
-                verb, index, Part("clause-end" if in_german else "particle", (particle,))
-            ):
+            if word and self._belongs(verb, index, Part("clause-end" if in_german else "particle", (particle,))):
                 return index, word
         return None
 

@@ -54,9 +54,7 @@ _CLASSICAL_PLURALS = _table("um a, us i, is es, ex ices, ix ices, a ae ata, eau 
 _POSSESSIVES = "my your his her its our their one's"
 _REFLEXIVES = "myself yourself himself herself itself ourselves yourselves themselves oneself"
 _STAND_INS = {"one's": _POSSESSIVES.split(), "oneself": _REFLEXIVES.split()}
-DETERMINERS = word_set(
-    f"a an the this that these those some any no every each either neither another {_POSSESSIVES}"
-)
+DETERMINERS = word_set(f"a an the this that these those some any no every each either neither another {_POSSESSIVES}")
 PREPOSITIONAL_PARTICLES = word_set("about across along around by in on over round through")
 PARTICLES = PREPOSITIONAL_PARTICLES | word_set("apart aside away back down forward off out together up")
 LINKS = word_set("""

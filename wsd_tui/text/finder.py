@@ -111,9 +111,7 @@ class Finder:
             for sentence, tokens in zip(unanalysed, analyses, strict=True):
                 sentence.adopt(tokens)
         for passage, sentence, heads in waiting:
-            yield from sorted(
-                self._items(passage, sentence, heads), key=lambda item: (item.spans, item.lemma)
-            )
+            yield from sorted(self._items(passage, sentence, heads), key=lambda item: (item.spans, item.lemma))
 
     def _items(self, passage: Passage, sentence: Sentence, heads: list[_Head]) -> Iterator[Item]:
         hits: dict[tuple[str, Run, tuple[Run, ...]], set[Word]] = defaultdict(set)
@@ -132,9 +130,7 @@ class Finder:
                 taken |= covered
                 yield passage_item(passage, spans, chosen, passage.tokens)
 
-    def _choose(
-        self, words: set[Word], sentence: Sentence, head: Run, spans: tuple[Span, ...]
-    ) -> Word | None:
+    def _choose(self, words: set[Word], sentence: Sentence, head: Run, spans: tuple[Span, ...]) -> Word | None:
         """The word that a hit is a use of, among those that are spelt alike."""
         item = Item(sentence.text, spans, "")
         if len(words) > 1:

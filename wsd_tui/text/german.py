@@ -291,7 +291,5 @@ def patterns(lemma: str, pos: str, capitals: list[bool]) -> list[Pattern]:
         return [Pattern(forms), *(_verb(last) if verbs else [])]
     # The adjective of "schwarzes Loch" varies with the case.
     *fixed, modifier = others
-    modifiers = (
-        _declined(re.sub("e[mnrs]?$", "", modifier)) if re.search("e[mnrs]?$", modifier) else {modifier}
-    )
+    modifiers = _declined(re.sub("e[mnrs]?$", "", modifier)) if re.search("e[mnrs]?$", modifier) else {modifier}
     return [Pattern({" ".join([*fixed, first, form]) for first in modifiers for form in forms})]

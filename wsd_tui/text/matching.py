@@ -54,8 +54,7 @@ class Sentence:
             found = (
                 run
                 for run in self._candidates(part, head, runs[-1])
-                if all(run[1] <= start or end <= run[0] for start, end in runs)
-                and self._fits(part, head, run)
+                if all(run[1] <= start or end <= run[0] for start, end in runs) and self._fits(part, head, run)
             )
             if (run := next(found, None)) is None:
                 return None
@@ -110,21 +109,11 @@ class Sentence:
 
 def _follows_object(between: list[str], particle: str, following: str) -> bool:
     """True of "gave the plan up" and "took him on", false of "took the train on Monday"."""
-    if len(between) > OBJECT or between[-1] in english.DETERMINERS - {
-        "her",
-        "this",
-        "that",
-        "these",
-        "those",
-    }:
+    if len(between) > OBJECT or between[-1] in english.DETERMINERS - {"her", "this", "that", "these", "those"}:
         return False
     if any(word in english.LINKS - {"of"} or not (word.isalnum() or word in "'’$%") for word in between):
         return False
-    return (
-        particle not in english.PREPOSITIONAL_PARTICLES
-        or following in english.LINKS
-        or not following.isalnum()
-    )
+    return particle not in english.PREPOSITIONAL_PARTICLES or following in english.LINKS or not following.isalnum()
 
 
 def _ends_clause(between: list[str], following: str) -> bool:

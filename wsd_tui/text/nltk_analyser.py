@@ -110,9 +110,7 @@ class NltkAnalyser:
 
     def _tokens(self, text: str) -> tuple[Token, ...]:
         matches = list(TOKEN.finditer(text))
-        words = [
-            "``" if m[0] == '"' and text[m.end() : m.end() + 1].isalnum() else tidy(m[0]) for m in matches
-        ]
+        words = ["``" if m[0] == '"' and text[m.end() : m.end() + 1].isalnum() else tidy(m[0]) for m in matches]
         tags = self._perceptron.tag([_TREEBANK_SPELLING.get(word, word) for word in words])
         return tuple(
             Token(match.start(), match.end(), lemmatise(match[0], "en"), tag, _COARSE.get(tag, "X"))

@@ -39,7 +39,7 @@ class SpacyAnalyser:
         try:
             import spacy
         except ImportError:
-            raise WsdError("spaCy is not installed; run `pip install 'wsd-tui[spacy]'`") from None
+            raise WsdError("spaCy is not installed; run `pip install spacy`") from None
         try:
             nlp = spacy.load(self._source(), exclude=["ner"])
         except (OSError, ValueError, ImportError) as error:

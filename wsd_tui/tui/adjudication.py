@@ -46,20 +46,14 @@ class Adjudication(MenuPage):
         return ", ".join(sorted(who for who, label in self._disputes[0].answers.items() if class_id in label))
 
     def footnote(self, width: int) -> Text:
-        said = (
-            self.session.project.store.ledger(self.item.word).judgements[self.item.key] if self.item else {}
-        )
-        notes = "; ".join(
-            f"{who}: {event.judgement.note}" for who, event in said.items() if event.judgement.note
-        )
+        said = self.session.project.store.ledger(self.item.word).judgements[self.item.key] if self.item else {}
+        notes = "; ".join(f"{who}: {event.judgement.note}" for who, event in said.items() if event.judgement.note)
         return super().footnote(width) or plain(notes, "magenta")
 
     def choose(self, label: Label) -> None:
         if item := self.item:
             project = self.session.project
-            project.record(
-                [replace(labelling.judged(project, item.word, item.key, label, "search"), ruling=True)]
-            )
+            project.record([replace(labelling.judged(project, item.word, item.key, label, "search"), ruling=True)])
             self.session.want()
             self._show(self._disputes[1:])
 

@@ -57,9 +57,7 @@ class Annotator(MenuPage):
 
     def redraw(self) -> None:
         question = self.session.current
-        self.present(
-            *((question.item, question.probabilities, question.suggestion) if question else (None, {}, None))
-        )
+        self.present(*((question.item, question.probabilities, question.suggestion) if question else (None, {}, None)))
         super().redraw()
 
     def _word(self) -> Word:
@@ -116,8 +114,7 @@ class Annotator(MenuPage):
         border = self.strip(Text("│ ", "dim"), 2)
         left, right = ([*each, *[Text()] * height][:height] for each in (lines, self._side[1]))
         return [
-            Strip.join([self.strip(a, main), border, self.strip(b, SIDE - 1)])
-            for a, b in zip(left, right, strict=True)
+            Strip.join([self.strip(a, main), border, self.strip(b, SIDE - 1)]) for a, b in zip(left, right, strict=True)
         ]
 
     def _empty(self) -> list[Text]:
@@ -129,9 +126,7 @@ class Annotator(MenuPage):
             lines.append(f"{keys[session.mode]} goes back to the usual queue.")
         elif session.project.settings.preset == "majo":
             lines.append(f"No item is below the threshold; {keys['threshold']} raises it.")
-        lines.append(
-            f"{keys['lemma']} picks a lemma, {keys['check']} checks your labels, {keys['back']} quits."
-        )
+        lines.append(f"{keys['lemma']} picks a lemma, {keys['check']} checks your labels, {keys['back']} quits.")
         return [plain(f"  {line}") for line in lines]
 
     def footnote(self, width: int) -> Text:
@@ -152,9 +147,7 @@ class Annotator(MenuPage):
             text = Text.assemble("last: ", snippet(item, 0 if parts else 16), " → ", style="dim")
             parts.append(text.append(plain(label_text(store, item.word, label))))
         facts = session.status.lemmas if session.status and self.item else ()
-        settled = any(
-            self.item and each.word == str(self.item.word) and each.state == "stable" for each in facts
-        )
+        settled = any(self.item and each.word == str(self.item.word) and each.state == "stable" for each in facts)
         state = session.activity or ("this lemma has settled" if settled else "")
         return sides(Text(" · ").join(parts), plain(state[: width * 2 // 3], "dim"), width - 1)
 
@@ -178,10 +171,7 @@ class Annotator(MenuPage):
     async def action_note(self) -> None:
         mine = self.session.mine()
         old = mine.note if mine else ""
-        if self.item and (note := await self.ask("Note on this item", old, "Enter saves it.")) not in (
-            None,
-            old,
-        ):
+        if self.item and (note := await self.ask("Note on this item", old, "Enter saves it.")) not in (None, old):
             self.session.remark(note=note)
 
     @flow
@@ -197,9 +187,7 @@ class Annotator(MenuPage):
             return sides(snippet(item, (width - 40) // 2), cut(f"{marks:2} {answer}", 26, ACCENT), width)
 
         if (
-            index := await self.app.push_screen_wait(
-                Picker("Your answers: enter relabels", len(history), row)
-            )
+            index := await self.app.push_screen_wait(Picker("Your answers: enter relabels", len(history), row))
         ) is not None:
             self.session.show(history[index][0])
 
@@ -268,9 +256,7 @@ class Annotator(MenuPage):
 
     def action_workbench(self) -> None:
         self._visit(
-            "workbench",
-            self._word(),
-            None if self.session.current and self.session.current.blind else self.item,
+            "workbench", self._word(), None if self.session.current and self.session.current.blind else self.item
         )
 
     def action_adjudicate(self) -> None:

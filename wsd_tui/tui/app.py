@@ -83,11 +83,7 @@ def _checked(keys: dict[str, str]) -> dict[str, str]:
     for name, pressed in keys.items():
         if name not in now:
             raise WsdError(f"wsd.toml: [keys] has no command '{name}'; use one of {', '.join(now)}")
-        others = [
-            other
-            for other, used in now.items()
-            if other != name and {*used.split(",")} & {*pressed.split(",")}
-        ]
+        others = [other for other, used in now.items() if other != name and {*used.split(",")} & {*pressed.split(",")}]
         if others or not pressed or pressed in [*SENSE_KEYS, *MOVES]:
             owner = others[0] if others else "the sense menu"
             raise WsdError(f"wsd.toml: [keys] {name} = '{pressed}' clashes with {owner}; choose another key")

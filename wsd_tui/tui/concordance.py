@@ -72,9 +72,7 @@ class Concordance(Page):
             self._lines = self._all
         self._selected &= {line.key for line in self._all} if self._selected else set()
         start, self._start = self._start, None
-        self.cursor.index = (
-            next((n for n, line in enumerate(self._all) if line.key == start), 0) if start else 0
-        )
+        self.cursor.index = next((n for n, line in enumerate(self._all) if line.key == start), 0) if start else 0
 
     @flow
     async def _guess(self, keys: list[str]) -> None:
@@ -82,9 +80,7 @@ class Concordance(Page):
 
     def heading(self) -> tuple[Text, Text]:
         left = Text.assemble(
-            plain(self._word, "bold"),
-            f"  {ORDER_NAMES[self._query.order]}  ",
-            plain(self._query.filter, ACCENT),
+            plain(self._word, "bold"), f"  {ORDER_NAMES[self._query.order]}  ", plain(self._query.filter, ACCENT)
         )
         selected = f"{len(self._selected):,} selected of " if self._selected else ""
         return left, Text(f"{selected}{len(self._lines or ()):,} lines")
@@ -93,14 +89,10 @@ class Concordance(Page):
         if not (lines := self._lines):
             return [
                 Text(),
-                plain(
-                    "  No line matches." if lines == [] else f"  {self.session.activity or 'Reading'}…", "dim"
-                ),
+                plain("  No line matches." if lines == [] else f"  {self.session.activity or 'Reading'}…", "dim"),
             ]
         store = self.session.project.store
-        names = {
-            c.id: f"{c.key} {title(c.sense) or c.sense.gloss}" for c in choices(store, self._word) if c.sense
-        }
+        names = {c.id: f"{c.key} {title(c.sense) or c.sense.gloss}" for c in choices(store, self._word) if c.sense}
         names |= OUTCOME_NAMES
         ledger, shown = store.ledger(self._word), self.cursor.visible(len(lines), height)
         if unknown := [lines[n].key for n in shown if lines[n].key not in self._guesses]:
@@ -113,9 +105,7 @@ class Concordance(Page):
             label = () if line.key in self._hidden else ledger.labels.get(line.key, ())
             if label:
                 flagged = any(event.judgement.flag for event in ledger.judgements[line.key].values())
-                answer = plain(
-                    "⚑" * flagged + "+".join(names.get(each, "?") for each in label), f"bold {ACCENT}"
-                )
+                answer = plain("⚑" * flagged + "+".join(names.get(each, "?") for each in label), f"bold {ACCENT}")
             elif self._query.order == "groups":
                 answer = Text(f"group {line.group + 1}", "dim")
             elif guess := self._guesses.get(line.key):
@@ -139,8 +129,7 @@ class Concordance(Page):
         found = choices(self.session.project.store, self._word)
         each = max(width // max(len(found), 1) - 4, 6)
         cells = (
-            Text.assemble((c.key, f"bold {ACCENT}"), " ", plain(c.text.plain.split("  ")[0][:each]))
-            for c in found
+            Text.assemble((c.key, f"bold {ACCENT}"), " ", plain(c.text.plain.split("  ")[0][:each])) for c in found
         )
         return Text("  ").join(cells) or Text("No senses yet: make them in the annotator (q, then n).", "dim")
 
@@ -173,9 +162,7 @@ class Concordance(Page):
         else:
             labelling.label_many(project, self._word, keys, label)
         self.cursor.index += not self._selected
-        self._changed(
-            f"Labelled {len(keys):,} as {label_text(project.store, self._word, label)}. u undoes it."
-        )
+        self._changed(f"Labelled {len(keys):,} as {label_text(project.store, self._word, label)}. u undoes it.")
 
     def _changed(self, message: str) -> None:
         self._selected, self._guesses, self._lines = set(), {}, self._all
@@ -219,9 +206,7 @@ class Concordance(Page):
 
     def action_sort(self) -> None:
         order = self._query.order
-        self._load(
-            replace(self._query, order=SORTS[(SORTS.index(order) + 1) % len(SORTS) if order in SORTS else 0])
-        )
+        self._load(replace(self._query, order=SORTS[(SORTS.index(order) + 1) % len(SORTS) if order in SORTS else 0]))
 
     def action_like(self) -> None:
         if here := self._here():

@@ -35,9 +35,9 @@ class Dashboard(Page):
     ]
     HINTS = ("annotate", "tab", "sort", "audit_run")
     ABOUT = (
-        "Accuracy is for your whole corpus, with its 95% interval. It comes from audit items, a random sample,\n"
+        "Accuracy is for your whole corpus, with its 95% interval. It comes from audit items, a random sample, "
         "each predicted without its own label. Errors left is the model's own guess."
-    ).replace("\n", " ")
+    )
 
     def __init__(self) -> None:
         super().__init__()
@@ -55,10 +55,7 @@ class Dashboard(Page):
         self.session.all_lemmas = False
 
     def heading(self) -> tuple[Text, Text]:
-        tabs = [
-            Text(f" {n + 1} {name} ", "bold reverse" if n == self._tab else "dim")
-            for n, name in enumerate(TABS)
-        ]
+        tabs = [Text(f" {n + 1} {name} ", "bold reverse" if n == self._tab else "dim") for n, name in enumerate(TABS)]
         return Text(" ").join(tabs), plain(f"worker: {self.session.activity or 'idle'}", "dim")
 
     def _follow(self) -> None:
@@ -103,17 +100,11 @@ class Dashboard(Page):
     def _table(self, width: int, height: int) -> list[Text]:
         def cells(values: Sequence[str]) -> list[Text | str]:
             name, *numbers, state = values
-            return [
-                cut(name, min(max(width - 54, 8), 30)),
-                *(f"{each:>13}" for each in numbers),
-                f"  {state}",
-            ]
+            return [cut(name, min(max(width - 54, 8), 30)), *(f"{each:>13}" for each in numbers), f"  {state}"]
 
         sorted_by = list(ORDERS)[self._order]
         names = [name.lstrip(">") for name in reports.LEMMA_COLUMNS]
-        header = Text.assemble(
-            "  ", *cells([name + "▾" * (name == sorted_by) for name in names]), style=ACCENT
-        )
+        header = Text.assemble("  ", *cells([name + "▾" * (name == sorted_by) for name in names]), style=ACCENT)
         shown = self.cursor.visible(len(self._lemmas), height - 1)
         return [header, *(self.cursor.row(n, *cells(reports.lemma_row(self._lemmas[n]))) for n in shown)]
 
@@ -152,9 +143,7 @@ class Dashboard(Page):
         if self._lemmas:
             self.session.project.store.refresh()
             name = self._lemmas[self.cursor.index].word
-            self.dismiss(
-                next((word for word in self.session.project.store.words() if str(word) == name), None)
-            )
+            self.dismiss(next((word for word in self.session.project.store.words() if str(word) == name), None))
 
     def action_audit_run(self) -> None:
         self.session.focus(None, "audit")

@@ -13,9 +13,7 @@ def explanation(found: Explanation) -> RenderableType:
     parts: list[RenderableType] = [
         marked(found.item),
         Text.assemble("→ ", plain(found.predicted or "no sense", "bold"), f" {percent(found.confidence)}"),
-        table(
-            [">weight", "weightiest features"], ((f"{weight:+.3f}", name) for name, weight in found.weights)
-        ),
+        table([">weight", "weightiest features"], ((f"{weight:+.3f}", name) for name, weight in found.weights)),
         table([">likeness", "label", "nearest labelled sentences"], nearest),
         table(["plugin", "extracted"], ((spec, "  ".join(names)) for spec, names in found.features.items())),
     ]

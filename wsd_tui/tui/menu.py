@@ -12,18 +12,7 @@ from textual.binding import BindingType
 from wsd_tui.domain import NULL_CLASSES, Item, Label, Sense, Word, WsdError
 from wsd_tui.project import senses
 from wsd_tui.store.store import Store
-from wsd_tui.tui.display import (
-    ACCENT,
-    OUTCOME_NAMES,
-    TARGET,
-    bar,
-    described,
-    marked,
-    percent,
-    plain,
-    sides,
-    title,
-)
+from wsd_tui.tui.display import ACCENT, OUTCOME_NAMES, TARGET, bar, described, marked, percent, plain, sides, title
 from wsd_tui.tui.page import Line, Page, flow, key
 
 SENSE_KEYS = "1234567890" + string.ascii_uppercase
@@ -42,12 +31,7 @@ def choices(store: Store, word: Word) -> list[Choice]:
     ever = [sense.id for sense in inventory.defined.values() if inventory.fits(sense, word.pos)]
     keys = dict(zip(ever, SENSE_KEYS, strict=False))
     return [
-        Choice(
-            s.id,
-            keys.get(s.id, ""),
-            Text.assemble(plain("" if word.pos else f"{s.pos} ", "dim"), described(s)),
-            s,
-        )
+        Choice(s.id, keys.get(s.id, ""), Text.assemble(plain("" if word.pos else f"{s.pos} ", "dim"), described(s)), s)
         for s in inventory.senses(word.pos)
     ]
 
@@ -101,9 +85,7 @@ class MenuPage(Page):
         found, commands = choices(self.session.project.store, self.item.word), self.commands()
         for each in NULL_CLASSES:
             if each in self.probabilities or self.aside(each):
-                found.append(
-                    Choice(each, commands[each.replace("-", "_")][0], Text(OUTCOME_NAMES[each], "italic"))
-                )
+                found.append(Choice(each, commands[each.replace("-", "_")][0], Text(OUTCOME_NAMES[each], "italic")))
         words = self._filter.casefold().split()
         return [choice for choice in found if all(word in choice.text.plain.casefold() for word in words)]
 
@@ -123,22 +105,15 @@ class MenuPage(Page):
         text = marked(item, max(item.spans[0][0] - 4000, 0), item.spans[-1][1] + 4000)
         if self.wide:
             before, after = (plain(each, "dim") for each in (item.before[-2000:], item.after[:2000]))
-            text = Text(" ").join(
-                filter(None, [before, text, after, plain(item.origin and f"[{item.origin}]", "dim")])
-            )
+            text = Text(" ").join(filter(None, [before, text, after, plain(item.origin and f"[{item.origin}]", "dim")]))
         margin = 2 if width > 40 else 0
-        return [
-            Text.assemble(" " * margin, line)
-            for line in text.wrap(self.app.console, min(width - 2 * margin, 110))
-        ]
+        return [Text.assemble(" " * margin, line) for line in text.wrap(self.app.console, min(width - 2 * margin, 110))]
 
     def _window(self, lines: list[Text], height: int) -> list[Text]:
         """The lines around the target."""
         if len(lines) <= height:
             return [*[Text()] * (len(lines) < height), *lines, *[Text()] * height][:height]
-        target = next(
-            (n for n, line in enumerate(lines) if any(span.style == TARGET for span in line.spans)), 0
-        )
+        target = next((n for n, line in enumerate(lines) if any(span.style == TARGET for span in line.spans)), 0)
         centred = max(min(target - (height - 1) // 2, len(lines) - height), 0)
         top = max(min(centred + self._scrolled, len(lines) - height), 0)
         self._scrolled, shown = top - centred, lines[top : top + height]
@@ -150,9 +125,7 @@ class MenuPage(Page):
     def _menu(self, found: list[Choice], width: int, height: int) -> list[Text]:
         if not found:
             new = self.commands()["new_sense"][0]
-            return [
-                Text("  No sense matches." if self._filter else f"  No senses yet: {new} makes one.", "dim")
-            ]
+            return [Text("  No sense matches." if self._filter else f"  No senses yet: {new} makes one.", "dim")]
         ids = [choice.id for choice in found]
         if self.pointed not in ids:
             self.pointed = ids[0] if self._filter else None
@@ -160,11 +133,7 @@ class MenuPage(Page):
         shown = self.cursor.visible(len(found), height - (len(found) > height > 2))
         rows = [line for n in shown for line in self._rows(found[n], width, height // len(found))]
         if len(shown) < len(found):
-            rows.append(
-                Text(
-                    f"     {shown.start} above, {len(found) - shown.stop} below: ↑↓ scroll, / filters", "dim"
-                )
-            )
+            rows.append(Text(f"     {shown.start} above, {len(found) - shown.stop} below: ↑↓ scroll, / filters", "dim"))
         return rows
 
     def _rows(self, choice: Choice, width: int, most: int) -> list[Text]:
@@ -254,9 +223,7 @@ class MenuPage(Page):
     async def action_new_sense(self) -> None:
         if (item := self.item) and (name := await self.ask(f"Name of the new sense of {item.word}")):
             senses.Draft(self.session.project).check_name(item.word, name)
-            gloss = await self.ask(
-                f"Gloss of '{name}'", advice="A few words help the model. It may stay empty."
-            )
+            gloss = await self.ask(f"Gloss of '{name}'", advice="A few words help the model. It may stay empty.")
             if gloss is not None:
                 self.pointed = senses.new_sense(self.session.project, item.word, name, gloss).id
                 self.session.want()

@@ -131,9 +131,7 @@ class Page(Screen[Any], inherit_bindings=False):
 
     def hints(self) -> list[tuple[str, str]]:
         commands = self.commands()
-        return [
-            (commands[name][0], commands[name][1].key_display or "") for name in [*self.HINTS, "back", "help"]
-        ]
+        return [(commands[name][0], commands[name][1].key_display or "") for name in [*self.HINTS, "back", "help"]]
 
     def move(self, by: int) -> None:
         self.cursor.index = max(self.cursor.index + by, 0)
@@ -157,9 +155,7 @@ class Page(Screen[Any], inherit_bindings=False):
 
     def rendered(self, thing: RenderableType, width: int) -> list[Strip]:
         console = self.app.console
-        lines = console.render_lines(
-            thing, console.options.update(width=max(width, 1), height=None), pad=False
-        )
+        lines = console.render_lines(thing, console.options.update(width=max(width, 1), height=None), pad=False)
         return [Strip(line) for line in lines]
 
     def strip(self, line: Line, width: int) -> Strip:
@@ -172,11 +168,7 @@ class Page(Screen[Any], inherit_bindings=False):
         width, height = self.sheet.size
         if not width or not self.is_active:
             return
-        notes = (
-            list(self.message.wrap(self.app.console, width - 1))[:4]
-            if self.message
-            else [self.footnote(width - 1)]
-        )
+        notes = list(self.message.wrap(self.app.console, width - 1))[:4] if self.message else [self.footnote(width - 1)]
         rule = Text("─" * width, "dim")
         left, right = self.heading()
         top = [sides(Text.assemble(" ", left), right, width - 1), rule]

@@ -35,9 +35,7 @@ def plot(lines: Sequence[Series], width: int, height: int) -> Text:
     plotext.xticks(ticks, [f"{tick:,}" for tick in ticks])
     plotext.ylim(low, high)
     plotext.yticks(levels := [low, (low + high) // 2, high], [f"{level}%" for level in levels])
-    legend = [
-        Text(f"{'⠒⠒' if s.marker == 'braille' else s.marker * 2} {s.name}", s.colour) for s in lines if s.name
-    ]
+    legend = [Text(f"{'⠒⠒' if s.marker == 'braille' else s.marker * 2} {s.name}", s.colour) for s in lines if s.name]
     drawing = Text.from_ansi(plotext.build().rstrip("\n"))
     drawing.rstrip()
     return Text.assemble(drawing, "\n", Text("  ").join(legend), no_wrap=True, overflow="crop")

@@ -22,9 +22,7 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
     made = Table(box=None, pad_edge=False, header_style="dim")
     for name in columns:
         right = name.startswith(">")
-        made.add_column(
-            plain(name.lstrip(">")), justify="right" if right else "left", no_wrap=right, overflow="fold"
-        )
+        made.add_column(plain(name.lstrip(">")), justify="right" if right else "left", no_wrap=right, overflow="fold")
     for row in rows:
         made.add_row(*(cell if isinstance(cell, Text) else plain(cell) for cell in row))
     return made
@@ -46,14 +44,9 @@ def facts(status: Status) -> Table:
         ("Accuracy", Text.assemble((str(status.accuracy), "bold"), against(status.baseline), skipped)),
         ("On gold", Text.assemble((str(status.gold), "bold"), against(status.gold_baseline))),
         ("Labelled", Text(f"{status.labelled:,} of {status.items:,} items{pace}")),
-        (
-            "You can stop" if status.advice.stop else "Go on",
-            plain(status.advice.reason, "green" * status.advice.stop),
-        ),
+        ("You can stop" if status.advice.stop else "Go on", plain(status.advice.reason, "green" * status.advice.stop)),
     ]
-    made = table(
-        ["", ""], ((Text(name, "dim"), text) for name, text in rows if status.gold or name != "On gold")
-    )
+    made = table(["", ""], ((Text(name, "dim"), text) for name, text in rows if status.gold or name != "On gold"))
     made.show_header = False
     return made
 
@@ -71,9 +64,7 @@ def curve(status: Status, width: int, height: int) -> Text:
         lines.append(Series("", x, [point.accuracy.high or 0 for point in points], "green", "·"))
     if status.gold:
         lines.append(
-            Series(
-                "gold", x, [point.gold or 0 for point in points], "yellow", "+" if lines[1:] else "braille"
-            )
+            Series("gold", x, [point.gold or 0 for point in points], "yellow", "+" if lines[1:] else "braille")
         )
     if status.accuracy.estimate is not None:
         lines.append(Series("accuracy", x, [point.accuracy.estimate or 0 for point in points]))
@@ -100,18 +91,14 @@ def senses(word: WordFacts) -> RenderableType:
 
     return Group(
         Text.assemble(plain(word.word, "bold"), "  ", plain(word.advice)),
-        table(
-            ["sense", ">in the corpus", ">labels", ">recall", "taken for"], map(row, range(len(word.senses)))
-        ),
+        table(["sense", ">in the corpus", ">labels", ">recall", "taken for"], map(row, range(len(word.senses)))),
         Text("Recall is on the labelled items, each left out in turn; they are harder than most.", "dim"),
     )
 
 
 def compact(status: Status, width: int, height: int) -> RenderableType:
     """What fits beside the sentence. It tells nothing of any one sense, as the item may be a blind one."""
-    lemmas = [
-        Text.assemble("\n", plain(word.word, "bold"), "  ", plain(word.advice)) for word in status.lemmas[:1]
-    ]
+    lemmas = [Text.assemble("\n", plain(word.word, "bold"), "  ", plain(word.advice)) for word in status.lemmas[:1]]
     return Group(curve(status, width, min(16, max(height // 2, 8))), Text(), facts(status), *lemmas)
 
 

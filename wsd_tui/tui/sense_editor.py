@@ -87,10 +87,7 @@ class SenseEditor(Page):
     async def action_split(self) -> None:
         sense = self._sense()
         parts: list[str] = []
-        question, advice = (
-            f"Split '{sense.name}': part %d, as NAME or NAME=GLOSS",
-            "An empty line ends the list.",
-        )
+        question, advice = (f"Split '{sense.name}': part %d, as NAME or NAME=GLOSS", "An empty line ends the list.")
         while part := await self.ask(question.replace("%d", str(len(parts) + 1)), advice=advice):
             parts.append(part)
         if parts and part is not None:
@@ -100,9 +97,8 @@ class SenseEditor(Page):
 
     def action_retire(self) -> None:
         name = self._sense().name
-        self._done(
-            f"Retired '{name}': {senses.retire(self.session.project, self._word, name):,} items are queued. u undoes it."
-        )
+        queued = senses.retire(self.session.project, self._word, name)
+        self._done(f"Retired '{name}': {queued:,} items are queued. u undoes it.")
 
     def action_undo(self) -> None:
         self._done(f"Undid {labelling.described(labelling.undo(self.session.project))}.")

@@ -36,9 +36,7 @@ class Guide(Page):
         self._interview()
 
     def heading(self) -> tuple[Text, Text]:
-        return Text.assemble(("wsd-tui  ", "dim"), ("A new project", "bold")), plain(
-            self._start.folder, "dim"
-        )
+        return Text.assemble(("wsd-tui  ", "dim"), ("A new project", "bold")), plain(self._start.folder, "dim")
 
     def hints(self) -> list[tuple[str, str]]:
         return super().hints() if self._forms is not None else []
@@ -47,9 +45,7 @@ class Guide(Page):
         return plain(self._busy, "dim")
 
     def body(self, width: int, height: int) -> Sequence[Line]:
-        lines = [
-            Text.assemble("  ", cut(name, 10, "dim"), plain(value)) for name, value in self._answers.items()
-        ]
+        lines = [Text.assemble("  ", cut(name, 10, "dim"), plain(value)) for name, value in self._answers.items()]
         if self._forms is None:
             return lines or [Text("  Four questions, and you can start labelling.")]
         forms = self._forms.most_common()
@@ -71,9 +67,7 @@ class Guide(Page):
         finally:
             self._busy = ""
 
-    async def _question(
-        self, name: str, question: str, value: str, advice: str, take: Callable[[str], object]
-    ) -> None:
+    async def _question(self, name: str, question: str, value: str, advice: str, take: Callable[[str], object]) -> None:
         """Ask until the answer is a usable one."""
         hint = advice
         while (answer := await self.ask(question, value, hint)) is not None:
@@ -92,11 +86,7 @@ class Guide(Page):
     async def _interview(self) -> None:
         start = self._start
         await self._question(
-            "Language",
-            "Which language is your text in?",
-            "en",
-            "en, de, fr, …  Escape leaves.",
-            start.set_language,
+            "Language", "Which language is your text in?", "en", "en, de, fr, …  Escape leaves.", start.set_language
         )
         await self._question(
             "Lemma",

@@ -67,9 +67,7 @@ class Workbench(Page):
                 n, "[x] " if specs[n] in self._on else "[ ] ", plain(specs[n], "dim" if lacks else "")
             )
             return sides(
-                left,
-                Text("unavailable", "dim") if lacks else Text(self._figure([specs[n]])),
-                min(width - 1, 120),
+                left, Text("unavailable", "dim") if lacks else Text(self._figure([specs[n]])), min(width - 1, 120)
             )
 
         header = sides(Text("      plugin"), Text("alone: accuracy, macro F1"), min(width - 1, 120))
@@ -78,9 +76,7 @@ class Workbench(Page):
 
     def footnote(self, width: int) -> Text:
         changed = set(self._on) != set(self._kept)
-        return plain(
-            f"In use: {self._figure(self._kept)}. Enter keeps the new combination." if changed else "", "dim"
-        )
+        return plain(f"In use: {self._figure(self._kept)}. Enter keeps the new combination." if changed else "", "dim")
 
     def _spec(self) -> str:
         if not self._options:
