@@ -94,7 +94,9 @@ def loss(weights, vectors, episodes):
     evidence, known, tests = zip(*episodes, strict=True)
     sizes = [len(each) for each in known]
     starts = np.cumsum([0, *sizes])
-    slots = np.concatenate([3 * (rows[:, 1] + start) + rows[:, 2] for rows, start in zip(evidence, starts, strict=False)])
+    slots = np.concatenate(
+        [3 * (rows[:, 1] + start) + rows[:, 2] for rows, start in zip(evidence, starts, strict=False)]
+    )
     sums = torch.zeros(3 * starts[-1], vectors.shape[1])
     sums.index_add_(0, torch.tensor(slots), vectors[np.concatenate(evidence)[:, 0]].float())
     kept = (torch.rand(vectors.shape[1], 1) > DROPOUT) / (1 - DROPOUT)

@@ -73,9 +73,7 @@ def hashed(spec: str, names: Iterable[str]) -> list[int]:
 
 def _parameter_types(plugin: type) -> dict[str, Any]:
     hints = get_type_hints(plugin)
-    names = (
-        plugin.__struct_fields__ if issubclass(plugin, msgspec.Struct) else [f.name for f in fields(plugin)]
-    )
+    names = plugin.__struct_fields__ if issubclass(plugin, msgspec.Struct) else [f.name for f in fields(plugin)]
     return {name: hints[name] for name in names}
 
 

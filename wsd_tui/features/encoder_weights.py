@@ -97,9 +97,7 @@ def _content(folder: Path) -> str:
     return _CONTENT + total.hexdigest()[:40]
 
 
-def _from_hub(
-    name: str, revision: str | None, file: str, download: bool = True, progress: Progress = quiet
-) -> Path:
+def _from_hub(name: str, revision: str | None, file: str, download: bool = True, progress: Progress = quiet) -> Path:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
@@ -132,9 +130,9 @@ def _from_hub(
 
 
 def _reason(error: Exception, file: str) -> str:
-    status = getattr(getattr(error, "response", None), "status_code", None)
-    if status:
-        return f"the Hugging Face hub answered {status} for {file}"
+    for each in (error, error.__cause__):
+        if status := getattr(getattr(each, "response", None), "status_code", None):
+            return f"the Hugging Face hub answered {status} for {file}"
     if isinstance(error, OSError) and error.strerror:
         return error.strerror
     if type(error).__name__ == "HFValidationError":

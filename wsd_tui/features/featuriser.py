@@ -75,9 +75,7 @@ class Featuriser:
         """Whether rows of these specs have vectors."""
         return self.choice.name != "none" and any(map(_is_dense, specs))
 
-    def rows(
-        self, items: Sequence[Item], specs: Sequence[str], *, keep: bool = True, common: bool = False
-    ) -> Rows:
+    def rows(self, items: Sequence[Item], specs: Sequence[str], *, keep: bool = True, common: bool = False) -> Rows:
         """Without `keep` no cache is used. With `common`, vectors go to the cache that projects share."""
         if not items:
             return Rows.of(None, [])

@@ -11,9 +11,7 @@ from wsd_tui.text.spelling import fold, units
 
 _COLLOCATIONS = [
     (f"C({start},{end})=", start + 3, end + 4)
-    for start, end in zip(
-        (-1, 1, -2, 2, -2, -1, 1, -3, -2, -1, 1), (-1, 1, -2, 2, -1, 1, 2, -1, 1, 2, 3), strict=True
-    )
+    for start, end in zip((-1, 1, -2, 2, -2, -1, 1, -3, -2, -1, 1), (-1, 1, -2, 2, -1, 1, 2, -1, 1, 2, 3), strict=True)
 ]
 _REACH = 1000  # characters; so that the work for an item is bounded, however long its text
 

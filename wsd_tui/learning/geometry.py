@@ -12,6 +12,8 @@ from wsd_tui.features.base import Array, Rows, unit
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
+SPARSE_WEIGHT = 0.3  # beside vectors
+_CELLS = 100_000  # of a kernel that are worked on at once
 GRID = 2048
 """Vectors are rounded to whole numbers at this length. Float32 then sums their products without error, so
 a similarity is the same in any batch and on any processor."""
@@ -40,58 +42,82 @@ def narrowed(sparse: "csr_array", columns: Array) -> "csr_array":
 
 @dataclass(frozen=True, eq=False)
 class Space:
-    """The kernel is the cosine of centred vectors plus `sparse_weight` times that of the sparse features."""
+    """The kernel is the cosine of vectors around `centre`, plus a share of that of the sparse features."""
 
-    centre: Array
-    sparse_weight: float = 0.3
+    centre: Array  # empty where no rows were to be had
 
     @classmethod
     def around(cls, rows: Rows) -> Self:
         dense = vectors(rows)
         # A few rows are drawn towards the origin, or each would be opposite to the others.
         centre = dense.sum(axis=0, dtype=float) / (len(dense) + 4)
-        return cls(centre.astype(np.float32)) if centre.size else cls(centre, 1.0)
+        return cls(centre.astype(np.float32))
 
     def embed(self, rows: Rows) -> "Points":
         dense = vectors(rows)
         whole = np.rint(GRID * unit(dense - self.centre if self.centre.size == dense.shape[1] else dense))
-        return Points(whole.astype(np.float32, copy=False), rows.sparse, self.sparse_weight)
+        return Points(whole.astype(np.float32, copy=False), rows.sparse.indices, rows.sparse.indptr)
+
+
+def _ranges(starts: Array, sizes: Array) -> Array:
+    """The numbers of several ranges, one after another."""
+    return np.asarray(np.arange(sizes.sum()) + np.repeat(starts - np.cumsum(sizes) + sizes, sizes))
 
 
 @dataclass(frozen=True, eq=False)
 class Points:
+    """Rows in a Space. Making SciPy's matrices would take most of the time that one more label costs."""
+
     dense: Array
-    sparse: "csr_array"
-    sparse_weight: float
+    columns: Array  # each point's sparse columns, one point after another
+    ends: Array  # 0, then where each point's columns end
 
     def __len__(self) -> int:
         return len(self.dense)
 
     def __getitem__(self, places: slice | Array) -> "Points":
-        return Points(self.dense[places], self.sparse[places], self.sparse_weight)
+        sizes = self.sizes[places]
+        columns = self.columns[_ranges(self.ends[:-1][places], sizes)]
+        return Points(self.dense[places], columns, np.append(0, np.cumsum(sizes)))
+
+    @cached_property
+    def sizes(self) -> Array:
+        return np.asarray(self.ends[1:] - self.ends[:-1])
 
     @cached_property
     def scales(self) -> Array:
-        """What each row's sparse ones stand for."""
-        return np.asarray(self.sparse_weight**0.5 / lengths(self.sparse))
+        """What each point's sparse ones stand for."""
+        return np.asarray(np.sqrt((SPARSE_WEIGHT if self.dense.shape[1] else 1) / np.maximum(self.sizes, 1)))
 
     @cached_property
-    def postings(self) -> tuple[Array, "csr_array"]:
-        """The columns that are in use, and a row for each with the points that have it."""
-        from scipy.sparse import csr_array
-
-        columns, places = np.unique(self.sparse.indices, return_inverse=True)
-        parts = self.sparse.data, places.astype(np.int32), self.sparse.indptr
-        return columns, csr_array(parts, shape=(len(self), len(columns))).T.tocsr()
+    def postings(self) -> tuple[Array, Array, Array]:
+        """The distinct columns, the points that have each of them, and the ends of those lists."""
+        # Sorting one array of pairs is several times quicker than an indirect sort.
+        pairs = np.sort(self.columns.astype(np.int64) << 32 | np.repeat(np.arange(len(self)), self.sizes))
+        columns = (pairs >> 32).astype(np.int32)
+        starts = np.flatnonzero(np.diff(columns, prepend=-1))
+        return columns[starts], pairs.astype(np.int32), np.append(starts, len(pairs))
 
     def kernel(self, others: "Points") -> Array:
         """A row for each of `others`, and a column for each of these."""
-        kernel = (others.dense @ self.dense.T).astype(float) / GRID**2
-        if self.sparse.nnz and others.sparse.nnz:
-            columns, postings = self.postings
-            common = (narrowed(others.sparse, columns) @ postings).toarray()
-            kernel += common * others.scales[:, None] * self.scales
+        kernel = np.divide(others.dense @ self.dense.T, GRID**2, dtype=float)
+        if self.columns.size and others.columns.size:
+            step = 1 + _CELLS // len(self)
+            for start in range(0, len(others), step):
+                part = others[start : start + step] if step < len(others) else others
+                kernel[start : start + step] += self._common(part) * part.scales[:, None] * self.scales
         return np.asarray(kernel)
+
+    def _common(self, others: "Points") -> Array:
+        """How many columns each of `others` has in common with each of these."""
+        columns, owners, ends = self.postings
+        places = np.searchsorted(columns[:-1], others.columns)
+        found = np.flatnonzero(columns[places] == others.columns)
+        starts = ends[places[found]]
+        sizes = ends[places[found] + 1] - starts
+        rows = np.repeat(np.arange(len(others)), others.sizes)[found]
+        cells = np.repeat(rows * len(self), sizes) + owners[_ranges(starts, sizes)]
+        return np.bincount(cells, minlength=len(others) * len(self)).reshape(len(others), -1)
 
 
 @dataclass(frozen=True, eq=False)

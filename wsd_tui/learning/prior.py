@@ -14,8 +14,7 @@ from wsd_tui.learning.base import Task, shares
 from wsd_tui.learning.geometry import Linear, lengths, narrowed
 
 MOST_A_SENSE = 64
-_SHARPNESS = 15
-_SPARSE_SHARPNESS = 8
+_SHARPNESS = 9  # turns a cosine into a log probability, where no trained scorer does
 
 
 class Evidence(NamedTuple):
@@ -30,9 +29,7 @@ def gather(task: Task) -> Evidence:
     ids = [sense.id for sense in task.senses]
     source = _capped(task.source)
     defined = [(i, (s.id,)) for s in task.senses for i in glosses.definition(task.word, s)]
-    shown = [
-        (i, (s.id,)) for s in task.senses for i in glosses.examples(task.word, s, task.settings.language)
-    ]
+    shown = [(i, (s.id,)) for s in task.senses for i in glosses.examples(task.word, s, task.settings.language)]
     pairs = [*source, *defined, *shown]
     kinds = np.repeat(np.eye(3), [len(source), len(defined), len(shown)], axis=0)
     members = kinds[:, :, None] * shares([label for _, label in pairs], ids)[:, None, :]
@@ -77,7 +74,7 @@ def prior_of(task: Task) -> Linear:
     if rows.dense is None:
         columns = np.unique(rows.sparse.indices)
         prototypes = unit((narrowed(rows.sparse, columns).T @ (weights / lengths(rows.sparse)[:, None])).T)
-        return replace(plain, columns=columns, sparse=_completed(_SPARSE_SHARPNESS * prototypes, sizes))
+        return replace(plain, columns=columns, sparse=_completed(_SHARPNESS * prototypes, sizes))
     if trained := scorer.shipped(fingerprint(featuriser.choice)):
         sums = np.tensordot(members.T, rows.dense, axes=1)
         slopes, bias = scorer.classifier(trained, sums, scorer.amounts(sizes.T, counts))

@@ -61,16 +61,17 @@ class Basis:
         kept = _common_rows(self.rows, rows)
         old = self.whitener[:kept, :kept]
         if kept == len(rows):
-            points = Points(self.points.dense[:kept], rows.sparse, space.sparse_weight)
+            points = Points(self.points.dense[:kept], rows.sparse.indices, rows.sparse.indptr)
             return Basis(rows, points, self.prior[:kept], old, self.serials[:kept])
         added = rows[kept:]
         new = space.embed(added)
         dense = np.concatenate([self.points.dense[:kept], new.dense]) if kept else new.dense
-        points = Points(dense, rows.sparse, space.sparse_weight)
+        points = Points(dense, rows.sparse.indices, rows.sparse.indptr)
         kernel = new.kernel(points) + BIAS
         cross = old @ kernel[:kept]
         corner = np.linalg.inv(np.linalg.cholesky(kernel[kept:] + RIDGE * np.eye(len(new)) - cross.T @ cross))
-        whitener = np.zeros((len(rows), len(rows)))
+        whitener = np.empty((len(rows), len(rows)))
+        whitener[:kept, kept:] = 0
         whitener[:kept, :kept], whitener[kept:, kept:] = old, corner
         whitener[kept:, :kept] = -corner @ (cross.T @ old)
         serials = np.append(self.serials[:kept], np.full(len(new), next(_serials)))
@@ -78,24 +79,24 @@ class Basis:
 
     def solve(self, targets: Array) -> Array:
         """The weight of each row's kernel function, for each column of targets."""
-        return np.asarray(self.whitener.T @ (self.whitener @ targets))
+        return np.asarray(((self.whitener @ targets).T @ self.whitener).T)
 
     def left_out(self, targets: Array) -> Array:
         return np.asarray(targets - self.solve(targets) / np.square(self.whitener).sum(axis=0)[:, None])
 
     def linear(self, dual: Array) -> Linear:
         """The same function as weights of features."""
-        columns, postings = self.points.postings
+        columns, owners, ends = self.points.postings
         dense = self.points.dense.T @ dual / GRID**2
-        sparse = postings @ (dual * self.points.scales[:, None])
+        sparse = np.add.reduceat((dual * self.points.scales[:, None])[owners], ends[:-1])
         return Linear(dense.astype(np.float32), columns, sparse.astype(np.float32), BIAS * dual.sum(axis=0))
 
 
 class Pool:
     """Rows that are ranked after each label, and their kernel with the training rows so far."""
 
-    def __init__(self, rows: Rows, points: Points, prior: Array) -> None:
-        self.rows, self.points, self.prior = rows, points, prior
+    def __init__(self, rows: Rows, points: Points) -> None:
+        self.rows, self.points = rows, points
         self._lock = threading.Lock()
         self._serials = np.zeros(0, int)
         self._kernel = np.zeros((0, len(rows)), np.float32)
@@ -119,17 +120,16 @@ class Pool:
         return np.asarray(points.kernel(points) + BIAS - explained.T @ explained)
 
 
-def bounded(points: Points, targets: Array) -> tuple[Linear, Callable[[], Array]]:
+def bounded(rows: Rows, space: Space, targets: Array) -> tuple[Linear, Callable[[], Array]]:
     """The regression in time linear in the rows, on the vectors and only the commonest sparse columns.
 
     Gives the function, and a way to get the left-out predictions.
     """
-    columns, counts = np.unique(points.sparse.indices, return_counts=True)
+    points = space.embed(rows)
+    columns, counts = np.unique(points.columns, return_counts=True)
     width = points.dense.shape[1]
-    columns = np.sort(
-        columns[np.argsort(-counts, kind="stable")[: max(2 * _MOST_COLUMNS - width, _MOST_COLUMNS)]]
-    )
-    sparse = narrowed(points.sparse, columns)
+    columns = np.sort(columns[np.argsort(-counts, kind="stable")[: max(2 * _MOST_COLUMNS - width, _MOST_COLUMNS)]])
+    sparse = narrowed(rows.sparse, columns)
     blocks = [slice(start, start + 2000) for start in range(0, len(points), 2000)]
 
     def features(block: slice) -> Array:

@@ -2,8 +2,9 @@
 
 import threading
 from collections.abc import Callable, Mapping
-from functools import cache, cached_property
+from functools import cache, partial
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -14,155 +15,165 @@ from wsd_tui.learning.prior import prior_of
 from wsd_tui.learning.regression import MOST_EXACT, Basis, Pool, bounded
 
 
-class Blend(NamedTuple):
-    """How the prior's probabilities and the regression's correction become calibrated probabilities."""
+def _prior_scores(prior: Linear, rows: Rows) -> Array:
+    """Centred, so that zero is the score of an average sense."""
+    scores = prior.scores(vectors(rows), rows.sparse, 1 / lengths(rows.sparse))
+    return np.asarray(scores - scores.sum(axis=1, keepdims=True) / max(scores.shape[1], 1))
 
-    log_prior: float
+
+def _expected(prior: Array) -> Array:
+    """What the regression corrects: the prior's probabilities, softened since the domain may be new."""
+    return softmax(prior / 2)
+
+
+class Blend(NamedTuple):
+    """The weights that turn the prior and the regression's correction into calibrated probabilities."""
+
     prior: float
+    expected: float
     correction: float
-    floor: float
+    rarity: float
 
     @classmethod
-    def after(cls, labels: int) -> "Blend":
-        if not labels:
-            return cls(1.0, 0.0, 0.0, 1e-4)
-        learnt = labels / (labels + 5)
-        return cls(1 - 0.8 * learnt, 4 * learnt, 3 + 2.5 * learnt, 0.02)
+    def after(cls, labels: float) -> "Blend":
+        """Fitted by maximum likelihood to simulated annotation of English and German pools.
 
-    def probabilities(self, prior: Array, correction: Array) -> Array:
-        """Null classes come last, and have a correction but no prior."""
+        In the long run only the regression's own estimate counts, so labels overrule any prior.
+        """
+        if not labels:
+            return cls(1.0, 0.0, 0.0, 0.0)
+        early, late = labels / (labels + 5), labels / (labels + 150)
+        fitted = np.array([1.3 - 0.6 * early, 4.2 * early - 1.7, 7.0, 0.16 + 0.13 * early])
+        return cls(*((1 - late) * fitted + late * np.array([0, 7.0, 7.0, 0])).tolist())
+
+    def probabilities(self, prior: Array, expected: Array, correction: Array, counts: Array) -> Array:
+        """Null classes come last, and have no prior. `counts` are the labels of each class."""
         scores = self.correction * correction
-        senses = prior.shape[1]
-        scores[:, :senses] += self.log_prior * np.log1p(prior / self.floor) + self.prior * prior
+        scores[:, : prior.shape[1]] += self.prior * prior + self.expected * expected
+        # The regression overrates a sense that happens to have many of the first few labels.
+        scores -= self.rarity * np.log(counts + 0.3)
         return softmax(scores).astype(np.float32, copy=False)
 
 
-def _prior_probabilities(prior: Linear, rows: Rows) -> Array:
-    return softmax(prior.scores(vectors(rows), rows.sparse, 1 / lengths(rows.sparse)))
-
-
 class RidgeModel(Model):
-    """The correction is kept as weights of features, so it holds nothing of the rows it was trained on."""
+    """The correction is kept as weights of features, so it holds none of the rows it was trained on."""
 
     def __init__(
-        self,
-        classes: tuple[str, ...],
-        prior: Linear,
-        space: Space,
-        blend: Blend,
-        correction: Callable[[], Linear],
+        self, classes: tuple[str, ...], prior: Linear, space: Space, counts: Array, correction: Callable[[], Linear]
     ) -> None:
-        self.classes, self.prior, self.space, self.blend = classes, prior, space, blend
-        self._correction = correction
+        self.classes, self.prior, self.space, self.counts = classes, prior, space, counts
+        self.blend = Blend.after(round(counts.sum()))
+        self.correction = cache(correction)
 
-    @cached_property
-    def correction(self) -> Linear:
-        return self._correction()
-
+    @one_thread()
     def probabilities(self, rows: Rows) -> Array:
-        with one_thread():
-            if self.blend.correction:
-                points = self.space.embed(rows)
-                correction = self.correction.scores(points.dense, points.sparse, points.scales)
-            else:
-                correction = np.zeros((len(rows), len(self.classes)))
-            return self.blend.probabilities(_prior_probabilities(self.prior, rows), correction)
+        prior = _prior_scores(self.prior, rows)
+        correction = np.zeros((len(rows), len(self.classes)))
+        if self.blend.correction:
+            points = self.space.embed(rows)
+            correction = self.correction().scores(points.dense, rows.sparse, points.scales)
+        return self.blend.probabilities(prior, _expected(prior), correction, self.counts)
 
     def weights(self, row: Rows, class_id: str) -> dict[int, float]:
         index, points = self.classes.index(class_id), self.space.embed(row)
-        terms = self.correction.terms(points.dense, row.sparse, points.scales[0], index)
+        terms = self.correction().terms(points.dense, row.sparse, points.scales[0], index)
         terms = {column: self.blend.correction * weight for column, weight in terms.items()}
         if index < len(self.prior.bias):
-            for column, weight in self.prior.terms(
-                vectors(row), row.sparse, 1 / lengths(row.sparse)[0], index
-            ).items():
-                terms[column] = terms.get(column, 0.0) + self.blend.log_prior * weight
+            before = self.prior.terms(vectors(row), row.sparse, 1 / lengths(row.sparse)[0], index)
+            for column, weight in before.items():
+                terms[column] = terms.get(column, 0.0) + self.blend.prior * weight
         return terms
 
     def arrays(self) -> dict[str, Array]:
-        return {
-            "classes": np.array(self.classes, str),
-            "centre": self.space.centre if self.blend.correction else np.zeros(0),
-            "numbers": np.array([self.space.sparse_weight, *self.blend]),
-            **self.prior.arrays("prior"),
-            **self.correction.arrays("correction"),
-        }
+        arrays = {"classes": np.array(self.classes, str), **self.prior.arrays("prior")}
+        if self.blend.correction:
+            arrays |= {"centre": self.space.centre, "counts": self.counts, **self.correction().arrays("correction")}
+        return arrays
 
 
 class _ExactModel(RidgeModel):
-    """Ranks a pool through its kernel with the labelled rows, of which each label adds only one row."""
+    """Ranks a pool through its kernel with the labelled rows, to which each label adds only one row."""
 
-    def __init__(
-        self, learner: "RidgeLearner", classes: tuple[str, ...], basis: Basis, errors: Array
-    ) -> None:
-        dual = basis.solve(errors)
-        blend = Blend.after(len(basis))
-        super().__init__(classes, learner.prior, learner.space, blend, lambda: basis.linear(dual))
+    def __init__(self, learner: "RidgeLearner", classes: tuple[str, ...], basis: Basis, targets: Array) -> None:
+        self.errors = _errors(basis.prior, targets)
+        dual = basis.solve(self.errors)
+        super().__init__(classes, learner.prior, learner.space, targets.sum(axis=0), lambda: basis.linear(dual))
         self._learner, self._basis, self._dual = learner, basis, dual
+        self._surveys: WeakKeyDictionary[Rows, Array] = WeakKeyDictionary()
 
     def survey(self, pool: Rows) -> Array:
-        known = self._learner.pool(pool)
+        if (surveyed := self._surveys.get(pool)) is None:
+            surveyed = self._surveys[pool] = self._survey(pool)
+        return surveyed
+
+    def _survey(self, pool: Rows) -> Array:
+        known, prior, expected = self._learner.pool(pool)
         # Classes run along the slow axis, where sums over a few of them are much quicker.
         correction = self._dual.T.astype(np.float32) @ known.kernel(self._basis)
-        return self.blend.probabilities(known.prior, correction.T)
+        return self.blend.probabilities(prior, expected, correction.T, self.counts.astype(np.float32))
 
     def covariance(self, pool: Rows, places: Array) -> Array:
-        return self._learner.pool(pool).covariance(self._basis, places)
+        return self._learner.pool(pool)[0].covariance(self._basis, places)
+
+
+def _errors(prior: Array, targets: Array) -> Array:
+    errors = targets.copy()
+    errors[:, : prior.shape[1]] -= _expected(prior)
+    return errors
 
 
 class RidgeLearner(Learner):
     def __init__(self, task: Task) -> None:
         super().__init__(task)
-        featuriser = task.featuriser
-        self.space = Space.around(
-            featuriser.rows(task.sample, [s for s in task.specs if featuriser.encodes([s])])
-        )
-        if featuriser.encodes(task.specs):
-            self.space = Space(self.space.centre)
+        dense = [spec for spec in task.specs if task.featuriser.encodes([spec])]
+        self.space = Space.around(task.featuriser.rows(task.sample, dense))
         with one_thread():
             self.prior = prior_of(task)
         self._lock = threading.Lock()
         self._basis = Basis.empty(self.space, len(task.senses))
-        self._pool: Pool | None = None
+        self._pool: tuple[Pool, Array, Array] | None = None
 
     @staticmethod
     def restore(arrays: Mapping[str, Array]) -> Model:
-        sparse_weight, *blend = arrays["numbers"].tolist()
-        prior, correction = Linear.restore(arrays, "prior"), Linear.restore(arrays, "correction")
-        space = Space(arrays["centre"], sparse_weight)
-        return RidgeModel(tuple(arrays["classes"].tolist()), prior, space, Blend(*blend), lambda: correction)
+        classes = tuple(arrays["classes"].tolist())
+        space, counts = Space(arrays.get("centre", np.zeros(0))), arrays.get("counts", np.zeros(len(classes)))
+        nothing = Linear.constant(np.zeros(len(classes)))
+        correction = Linear.restore(arrays, "correction") if "counts" in arrays else nothing
+        return RidgeModel(classes, Linear.restore(arrays, "prior"), space, counts, lambda: correction)
 
-    def pool(self, rows: Rows) -> Pool:
+    def pool(self, rows: Rows) -> tuple[Pool, Array, Array]:
+        """What is remembered of the pool that was last ranked, with its prior scores and `_expected` of them."""
         with self._lock:
-            if self._pool is None or self._pool.rows is not rows:
-                prior = np.asfortranarray(_prior_probabilities(self.prior, rows), np.float32)
-                self._pool = Pool(rows, self.space.embed(rows), prior)
+            if self._pool is None or self._pool[0].rows is not rows:
+                prior = np.asfortranarray(_prior_scores(self.prior, rows), np.float32)
+                self._pool = Pool(rows, self.space.embed(rows)), prior, _expected(prior)
             return self._pool
 
     def train(self, rows: Rows, targets: Array, classes: tuple[str, ...]) -> Model:
         if self.task.settings.adaptation == "source":
-            model: RidgeModel = _ExactModel(self, classes, self._basis, targets[:0])
-            model.left_out = lambda: model.probabilities(rows)
-            return model
-        errors = targets.copy()
+            unchanged = _ExactModel(self, classes, self._basis, targets[:0])
+            unchanged.left_out = partial(unchanged.probabilities, rows)
+            return unchanged
+        counts = targets.sum(axis=0)
         if len(rows) <= MOST_EXACT:
             with self._lock:
-                basis = self._basis.moved_to(
-                    rows, self.space, lambda new: _prior_probabilities(self.prior, new)
-                )
+                basis = self._basis.moved_to(rows, self.space, partial(_prior_scores, self.prior))
                 if not self._basis.begins_with(basis):  # a fit of earlier labels, for a curve, is not kept
                     self._basis = basis
+            exact = _ExactModel(self, classes, basis, targets)
+            model: RidgeModel = exact
             prior = basis.prior
-            errors[:, : prior.shape[1]] -= prior
-            model = _ExactModel(self, classes, basis, errors)
-
-            def left_out() -> Array:
-                return basis.left_out(errors)
+            corrections: Callable[[], Array] = partial(basis.left_out, exact.errors)
         else:
-            prior = _prior_probabilities(self.prior, rows)
-            errors[:, : prior.shape[1]] -= prior
-            correction, left_out = bounded(self.space.embed(rows), errors)
-            model = RidgeModel(classes, self.prior, self.space, Blend.after(len(rows)), lambda: correction)
-        blend = model.blend
-        model.left_out = cache(one_thread()(lambda: blend.probabilities(prior, left_out())))
+            prior = _prior_scores(self.prior, rows)
+            correction, corrections = bounded(rows, self.space, _errors(prior, targets))
+            model = RidgeModel(classes, self.prior, self.space, counts, lambda: correction)
+
+        @cache
+        @one_thread()
+        def left_out() -> Array:
+            blend = Blend.after(max(len(targets) - 1, 0))
+            return blend.probabilities(prior, _expected(prior), corrections(), counts - targets)
+
+        model.left_out = left_out
         return model

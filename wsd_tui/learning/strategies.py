@@ -1,15 +1,22 @@
 """Which rows to ask about, and how rows resemble each other."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from wsd_tui.features.base import Array, Rows
 from wsd_tui.learning.base import Model, one_thread
-from wsd_tui.learning.geometry import Space
+from wsd_tui.learning.geometry import SPARSE_WEIGHT, Space
 from wsd_tui.learning.regression import RIDGE
 from wsd_tui.settings import Strategy
 
-_SHORTLIST = 192
-_BATCH = 32  # the most rows that are taken from one shortlist
+Measure = Callable[[Rows], Array]
+"""Scores any rows, each without regard to the others, so a large pool can be read in parts."""
+
+_MOST_COMPARED = 1500
+_SHORTLIST = 64
+_WELL_COVERED = 200  # labels after which the single most doubtful row is as good as any, and quicker found
+_BATCH = 16  # the most rows that are taken from one shortlist
 
 
 @one_thread()
@@ -27,7 +34,7 @@ def choose(
         doubt = -model.confidence(pool)[places] if model.classes else np.ones(len(places))
     else:
         doubt = _doubt(model.survey(pool))[places]
-    if strategy != "default":
+    if strategy != "default" or (count == 1 and model.label_count > _WELL_COVERED):
         return list(places[_highest(doubt, count)].tolist())
     chosen: list[int] = []
     while len(places) and len(chosen) < count:
@@ -57,7 +64,7 @@ def _highest(values: Array, count: int) -> Array:
 
 
 def _informative(covariance: Array, doubt: Array, count: int) -> list[int]:
-    """Doubtful rows whose labels would most shrink the variance of the others (Cohn and others, 1996).
+    """The rows whose labels would most shrink the variance of the doubtful ones (Cohn and others, 1996).
 
     Each is counted as labelled before the next is chosen, which keeps a batch varied.
     """
@@ -66,7 +73,7 @@ def _informative(covariance: Array, doubt: Array, count: int) -> list[int]:
         if taken:
             last = covariance[taken[-1]]
             covariance = covariance - np.outer(last, last) / (last[taken[-1]] + RIDGE)
-        worth = (doubt + 1e-6) * (np.square(covariance) @ (doubt + 1e-6)) / (covariance.diagonal() + RIDGE)
+        worth = np.square(covariance) @ (doubt + 1e-6) / (covariance.diagonal() + RIDGE)
         worth[taken] = -1
         taken.append(int(worth.astype(np.float32).argmax()))
     return taken
@@ -78,24 +85,58 @@ def gain(model: Model, pool: Rows, open: Array) -> float:
     if not len(open):
         return 0.0
     errors = 1 - model.survey(pool)[open].max(axis=1).mean() if len(model.classes) > 1 else 0.5
-    return float(0.25 * errors / (model.label_count + 1))
+    return float(0.5 * errors / (model.label_count + 3))
 
 
-@one_thread()
+def _comparer(rows: Rows, space: Space) -> Measure:
+    """Gives the similarities of other rows to these, which have a column each."""
+    points = space.embed(rows)
+    most = 1 + SPARSE_WEIGHT * bool(points.dense.size and points.columns.size)
+
+    @one_thread()
+    def compare(others: Rows) -> Array:
+        if not (len(rows) and len(others)):
+            return np.zeros((len(others), len(rows)))
+        return points.kernel(space.embed(others)) / most
+
+    return compare
+
+
 def similarity(rows: Rows, others: Rows) -> Array:
     """A row for each of `rows` and a column for each of `others`: 1 for the same, near 0 for unrelated."""
-    if not (len(rows) and len(others)):
-        return np.zeros((len(rows), len(others)))
-    space = Space.around(rows if len(rows) > len(others) else others)
-    most = bool(space.centre.size) + space.sparse_weight * bool(rows.sparse.nnz or others.sparse.nnz)
-    return space.embed(others).kernel(space.embed(rows)) / (most or 1)
+    return _comparer(others, Space.around(max(rows, others, key=len)))(rows)
 
 
-def novelty(model: Model, labelled_rows: Rows, pool: Rows) -> Array:
-    """For each row of the pool, how unlike every known sense it is. Higher is stranger."""
-    if not len(labelled_rows):
-        return np.asarray(1 - model.probabilities(pool).max(axis=1, initial=0))
-    return np.asarray(1 - similarity(labelled_rows[-1000:], pool).max(axis=0))
+def likeness(examples: Rows, sample: Rows) -> Measure:
+    """Gives each row's similarity to the nearest example, apart from what all the word's uses share."""
+    compare = _comparer(examples, Space.around(sample))
+    return lambda rows: compare(rows).max(axis=1, initial=-1)
+
+
+def novelty(model: Model, labelled_rows: Rows, sample: Rows) -> Measure:
+    """Gives each row a score that is high for a use of a rare sense with no label. `sample` is of the pool.
+
+    Such a use has a few close neighbours, no wider neighbourhood, and no labelled row nearby. A row loses
+    for resembling a higher one, so that the top of the list shows each oddity once.
+    """
+    sample = sample[:_MOST_COMPARED]
+    compare, known = _comparer(sample, Space.around(sample)), likeness(labelled_rows[-_MOST_COMPARED:], sample)
+    close, wide = slice(len(sample) // 1000, 3 + len(sample) // 500), slice(len(sample) // 50, 1 + len(sample) // 25)
+
+    def oddness(rows: Rows, similar: Array) -> Array:
+        similar[similar > 0.99] = 0  # the row itself
+        nearest = -np.sort(-np.pad(similar, ((0, 0), (0, 3))))
+        familiar = known(rows) if len(labelled_rows) else model.probabilities(rows).max(axis=1, initial=0) / 2
+        return np.asarray(nearest[:, close].mean(axis=1) - 1.5 * nearest[:, wide].mean(axis=1) - familiar / 2)
+
+    rivals = oddness(sample, compare(sample))
+
+    def measure(rows: Rows) -> Array:
+        scores = oddness(rows, similar := compare(rows))
+        repeats = np.where(rivals > scores[:, None], similar, 0).max(axis=1, initial=0.15)
+        return np.asarray(scores - repeats / 2)
+
+    return measure
 
 
 def groups(rows: Rows, count: int) -> Array:
