@@ -7,7 +7,7 @@ import uuid
 from array import array
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import BinaryIO
 
@@ -24,6 +24,7 @@ KEY, ID, FORM, OFFSET = range(4)  # the columns of an index
 _decode = msgspec.json.Decoder(Record).decode
 
 
+@lru_cache(maxsize=4096)
 def number(text: str) -> int:
     """What stands for an id or a form in an index."""
     return int(digest(text), 16) if text else 0

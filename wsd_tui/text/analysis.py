@@ -29,6 +29,8 @@ def load_analyser(spec: str, language: str) -> Analyser:
 
 def given_by(tokens: Sequence[Token]) -> frozenset[str]:
     """What a ready analysis holds, in the terms of `Analyser.gives`."""
+    if not tokens:
+        return frozenset()
     held = {"tags": any(t.tag or t.pos for t in tokens), "parse": any(t.dep for t in tokens)}
     return frozenset(name for name, present in held.items() if present)
 

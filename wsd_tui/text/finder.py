@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from difflib import SequenceMatcher
 from functools import lru_cache
+from itertools import compress, count
 
 from wsd_tui.domain import Item, Passage, Span, Token, Word
 from wsd_tui.text.analysis import Analyser, word_class
@@ -19,6 +20,7 @@ _SIGNS = frozenset("%$€£§&°")  # written for words
 _Head = tuple[Run, Word, tuple[Part, ...]]
 
 
+@lru_cache(maxsize=1 << 16)
 def typed_form(form: str) -> str:
     """A form as a person typed it, in the spelling of `form_of`."""
     pieces = (" ".join(piece.split()) for piece in re.split(r"\.\.\.|…", fold(form)))
@@ -86,8 +88,8 @@ class Finder:
         yield from self._settle(waiting, unanalysed)
 
     def _heads(self, sentence: Sentence) -> Iterator[_Head]:
-        for start, unit in enumerate(sentence.words):
-            for form, word, parts in self._index.get(unit, ()):
+        for start in compress(count(), map(self._index.__contains__, sentence.words)):
+            for form, word, parts in self._index[sentence.words[start]]:
                 if sentence.words[start : start + len(form)] == form:
                     yield (start, start + len(form)), word, parts
 

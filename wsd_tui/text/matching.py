@@ -8,7 +8,7 @@ from wsd_tui.domain import Span, Token
 from wsd_tui.text import english, german
 from wsd_tui.text.analysis import given_by
 from wsd_tui.text.patterns import Part
-from wsd_tui.text.spelling import UNIT, fold, units
+from wsd_tui.text.spelling import spanned_units, units
 
 Run = tuple[int, int]
 """Neighbouring units of a sentence: the first, and the one after the last."""
@@ -30,9 +30,7 @@ class Sentence:
     def __init__(self, text: str, tokens: tuple[Token, ...]) -> None:
         self.text = text
         self.adopt(tokens)
-        matches = list(UNIT.finditer(text))
-        self.words = [fold(match[0]) for match in matches]
-        self._spans = [match.span() for match in matches]
+        self.words, self._spans = spanned_units(text)
 
     def adopt(self, tokens: tuple[Token, ...]) -> None:
         self.tokens = tokens

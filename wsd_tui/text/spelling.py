@@ -12,6 +12,7 @@ CODE_SUFFIX = r"\+\+|\#(?!\w)"  # C++, C#
 # Targets are matched on units: words, parts of hyphenated words, and single symbols. "'t" stays with its
 # word, or "won't" would be a use of "win".
 UNIT = re.compile(rf"{LETTERS}(?:{CODE_SUFFIX}|['’][tT]\b)?|[^\w\s\-‐‑]|(?<!\w)[-‐‑]|[-‐‑](?!\w)")
+_ASCII_UNIT = re.compile(UNIT.pattern.replace(LETTERS, "[a-z0-9]+"), re.ASCII)  # the same, and much quicker
 
 
 def tidy(text: str) -> str:
@@ -29,7 +30,16 @@ def fold(text: str) -> str:
 
 
 def units(text: str) -> list[str]:
-    return UNIT.findall(fold(text))
+    return (_ASCII_UNIT if text.isascii() else UNIT).findall(fold(text))
+
+
+def spanned_units(text: str) -> tuple[list[str], list[tuple[int, int]]]:
+    """The units, and their places in the text as it is given."""
+    if text.isascii():  # folding moves nothing
+        matches = list(_ASCII_UNIT.finditer(text.lower()))
+        return list(map(re.Match.group, matches)), list(map(re.Match.span, matches))
+    matches = list(UNIT.finditer(text))
+    return [fold(match[0]) for match in matches], list(map(re.Match.span, matches))
 
 
 def word_set(listed: str) -> frozenset[str]:
