@@ -75,9 +75,9 @@ def test_the_graph_computes_what_transformers_does(family, tmp_path):
         if parameter.ndim == 1:
             parameter.data.normal_(float(name.endswith("weight")), 0.2)
     model.save_pretrained(tmp_path)
-    text = "the quick brown fox jumps over the lazy dog again"
+    text = "the quick brown fox jumps over the lazy dog and then runs back into the woods"
     ids = torch.tensor([write_tokenizer(tmp_path).encode(text).ids])
-    assert ids.shape[1] == encoder.WINDOW + 2
+    assert 60 < ids.shape[1] <= 66  # one window, nearly full
     states = model(ids, output_hidden_states=True).hidden_states
     expected = torch.stack([states[2][0, 4:9].mean(0), states[1][0, 1:-1].mean(0)]).detach().numpy()
 

@@ -27,6 +27,7 @@ WORDS_A_STEP = 48
 MOST_USES = 1500
 WIDTH = 256
 DROPOUT = 0.3
+START = 0.02
 
 
 class Entry(NamedTuple):
@@ -115,7 +116,7 @@ def train(entries, vectors):
     torch.manual_seed(0)
     torch.set_num_threads(1)
     rng, vectors = np.random.default_rng(0), torch.from_numpy(vectors)
-    large = {name: 0.02 * torch.randn(vectors.shape[1], WIDTH) for name in ("projection", "gloss_projection")}
+    large = {name: START * torch.randn(vectors.shape[1], WIDTH) for name in ("projection", "gloss_projection")}
     small = {
         "hidden": 0.3 * torch.randn(6, 16),
         "hidden_bias": torch.zeros(16),

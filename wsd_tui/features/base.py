@@ -71,7 +71,7 @@ def hashed(spec: str, names: Iterable[str]) -> list[int]:
     return [crc32(name.encode("utf-8", "replace"), seed) % COLUMNS for name in names]
 
 
-def _parameter_types(plugin: type) -> dict[str, Any]:
+def _parameter_types(plugin: Any) -> dict[str, Any]:
     hints = get_type_hints(plugin)
     names = plugin.__struct_fields__ if issubclass(plugin, msgspec.Struct) else [f.name for f in fields(plugin)]
     return {name: hints[name] for name in names}

@@ -19,11 +19,8 @@ from wsd_tui.features.base import Array, unit
 from wsd_tui.features.encoder_weights import Choice
 from wsd_tui.files import replacing
 
-VERSION = 3
+VERSION = 1
 """Raise it with any change to the vectors, so that cached ones are not used. Then train the prior again."""
-
-WINDOW = 40
-"""The most word pieces that are read at once. A longer text is read in windows that overlap by half."""
 
 _BATCH_PIECES = 256
 _CONTEXT = 0.5  # the weight of the window's mean beside the target's own vector
@@ -63,7 +60,8 @@ class EncoderVectors:
 class Encoder:
     """An item's vector is the same, bit for bit, whatever is encoded with it."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, window: int) -> None:
+        self.window = window
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         import onnxruntime
         from tokenizers import Tokenizer
@@ -108,8 +106,8 @@ class Encoder:
             ids, offsets = encoding.ids, encoding.offsets
             starts, ends = [start for start, _ in offsets], [end for _, end in offsets]
             for index in indices:
-                for first, piece in _placed(_pieces(items[index].spans, starts, ends), len(ids)):
-                    window = (self._opening, *ids[first : first + WINDOW], self._closing)
+                for first, piece in _placed(_pieces(items[index].spans, starts, ends), len(ids), self.window):
+                    window = (self._opening, *ids[first : first + self.window], self._closing)
                     wanted[window][piece - first + 1] = None
                     places[index].append((window, piece - first + 1))
 
@@ -137,18 +135,18 @@ def _pieces(spans: Sequence[Span], starts: list[int], ends: list[int]) -> list[i
     return touched or [max(0, min(bisect_right(ends, spans[0][0]), len(ends) - 1))]
 
 
-def _placed(pieces: list[int], length: int) -> list[tuple[int, int]]:
+def _placed(pieces: list[int], length: int, size: int) -> list[tuple[int, int]]:
     """Each piece after the start of the window that it is read in. The parts of a target share one if they can."""
-    slack = length - WINDOW
+    slack = length - size
     if slack <= 0:
         return [(0, piece) for piece in pieces]
-    steps = -(-slack // (WINDOW // 2))
+    steps = -(-slack // (size // 2))
 
     def around(middle: float) -> int:
-        return min(max(round((middle + 0.5 - WINDOW / 2) * steps / slack), 0), steps) * slack // steps
+        return min(max(round((middle + 0.5 - size / 2) * steps / slack), 0), steps) * slack // steps
 
     first = around((pieces[0] + pieces[-1]) / 2)
-    together = first <= pieces[0] and pieces[-1] < first + WINDOW
+    together = first <= pieces[0] and pieces[-1] < first + size
     return [(first if together else around(piece), piece) for piece in pieces]
 
 
@@ -174,9 +172,15 @@ def _on_all_cores(run: Callable[[list[_Window]], None], batches: list[list[_Wind
             list(pool.map(run, batches))
 
 
+def window_size(choice: Choice) -> int:
+    """The most word pieces that are read at once. A longer text is read in windows that overlap by half."""
+    # The English encoder has whole words for pieces more often, so it sees as much in fewer of them.
+    return 40 if encoder_weights.identity(choice)[0] == encoder_weights.ENGLISH.revision else 64
+
+
 def fingerprint(choice: Choice) -> str:
     """Equal for encoders that give equal vectors."""
-    return digest(VERSION, *encoder_weights.identity(choice))
+    return digest(VERSION, *encoder_weights.identity(choice), window_size(choice))
 
 
 _loading = threading.Lock()
@@ -194,7 +198,7 @@ def load(choice: Choice, cache: Path, download: bool, progress: Progress) -> Enc
     with _loading:
         if folder not in _loaded and (folder / "graph.onnx").exists():
             with suppress(Exception):  # damaged, so built again; these libraries share no narrower class
-                _loaded[folder] = Encoder(folder)
+                _loaded[folder] = Encoder(folder, window_size(choice))
         if folder not in _loaded:
             source = source or encoder_weights.fetch(choice, download, progress)
             progress("Preparing the encoder", 0, 1)
@@ -219,7 +223,7 @@ def build(source: Path, choice: Choice, folder: Path, *, exact: bool = False) ->
             def weights(name: str) -> Array:
                 return np.asarray(tensors.get_tensor(names[name]), np.float32)
 
-            graph = build_graph(config, weights, choice.layer, WINDOW + 2, exact=exact)
+            graph = build_graph(config, weights, choice.layer, window_size(choice) + 2, exact=exact)
             table = tensors.get_slice(names["embeddings.word_embeddings.weight"])
             words = np.empty(table.get_shape(), np.float16)
             for start in range(0, len(words), 8192):  # XLM-R's whole table is 770 MB in float32
@@ -230,7 +234,7 @@ def build(source: Path, choice: Choice, folder: Path, *, exact: bool = False) ->
         for name, data in ("tokenizer.json", (source / "tokenizer.json").read_bytes()), ("graph.onnx", graph):
             with replacing(folder / name) as stream:
                 stream.write(data)
-        return Encoder(folder)
+        return Encoder(folder, window_size(choice))
     except OSError as error:
         raise EncoderUnavailable(
             f"{folder}: cannot store the encoder ({error.strerror}); make room there, or use --encoder none"

@@ -103,7 +103,9 @@ def _from_hub(name: str, revision: str | None, file: str, download: bool = True,
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
     from tqdm import tqdm
 
-    class Bar(tqdm):  # type: ignore[misc]
+    base: Any = tqdm
+
+    class Bar(base):  # type: ignore[misc]
         """Passes a download's progress on, since tqdm itself would write over the screen."""
 
         _lock = threading.RLock()  # tqdm's own starts a process, which fails inside a running app

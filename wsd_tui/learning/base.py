@@ -111,7 +111,7 @@ def shares(labels: Sequence[Label], classes: Sequence[str]) -> Array:
     table = np.array([[name in label for name in classes] for label in kinds], float)
     table = table.reshape(len(kinds), len(classes))
     table /= np.maximum(table.sum(axis=1, keepdims=True), 1)
-    return table[np.fromiter(map(kinds.__getitem__, labels), int, len(labels))]
+    return table.take(np.fromiter(map(kinds.__getitem__, labels), int, len(labels)), axis=0)
 
 
 def softmax(scores: Array) -> Array:

@@ -70,21 +70,20 @@ def prior_of(task: Task) -> Linear:
     source = featuriser.rows(items[:split], specs, common=task.settings.source == "semcor")
     rows = Rows.stack([source, featuriser.rows(items[split:], specs, common=True)])
     sizes = members.sum(axis=0)
+    known = sizes.sum(axis=0) > 0
     weights = (members / np.sqrt(np.maximum(sizes, 1))).sum(axis=1)
     if rows.dense is None:
         columns = np.unique(rows.sparse.indices)
         prototypes = unit((narrowed(rows.sparse, columns).T @ (weights / lengths(rows.sparse)[:, None])).T)
-        return replace(plain, columns=columns, sparse=_completed(_SHARPNESS * prototypes, sizes))
+        return replace(plain, columns=columns, sparse=_completed(_SHARPNESS * prototypes, known))
     if trained := scorer.shipped(fingerprint(featuriser.choice)):
         sums = np.tensordot(members.T, rows.dense, axes=1)
         slopes, bias = scorer.classifier(trained, sums, scorer.amounts(sizes.T, counts))
-        known = sizes.any(axis=0)
         bias[~known] = bias[known].min()
-        return replace(plain, dense=_completed(slopes, sizes), bias=order + bias)
-    return replace(plain, dense=_completed(_SHARPNESS * unit(weights.T @ rows.dense), sizes))
+        return replace(plain, dense=_completed(slopes, known), bias=order + bias)
+    return replace(plain, dense=_completed(_SHARPNESS * unit(weights.T @ rows.dense), known))
 
 
-def _completed(slopes: Array, sizes: Array) -> Array:
+def _completed(slopes: Array, known: Array) -> Array:
     """As small columns. A sense that nothing stands for is like the others on average, so it stays possible."""
-    known = sizes.any(axis=0)
     return np.where(known[:, None], slopes, slopes[known].mean(axis=0)).T.astype(np.float16)
