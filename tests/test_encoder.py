@@ -38,7 +38,7 @@ def write_tokenizer(folder):
 def folder(tmp_path_factory):
     """A small BERT with random weights."""
     folder, rng = tmp_path_factory.mktemp("bert"), np.random.default_rng(0)
-    shapes = {f"embeddings.{name}_embeddings.weight": (64, 32) for name in ("word", "position", "token_type")}
+    shapes = {f"embeddings.{name}_embeddings.weight": (80, 32) for name in ("word", "position", "token_type")}
     shapes |= {"embeddings.LayerNorm.gamma": (32,), "embeddings.LayerNorm.beta": (32,)}
     parts = {f"attention.{name}": (32, 32) for name in ("self.query", "self.key", "self.value", "output.dense")}
     parts |= {"intermediate.dense": (64, 32), "output.dense": (32, 64)}

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -22,6 +22,7 @@ from wsd_tui.files import replacing
 VERSION = 1
 """Raise it with any change to the vectors, so that cached ones are not used. Then train the prior again."""
 
+_TABLE = "embeddings.word_embeddings.weight"
 _BATCH_PIECES = 256
 _CONTEXT = 0.5  # the weight of the window's mean beside the target's own vector
 
@@ -216,28 +217,30 @@ def build(source: Path, choice: Choice, folder: Path, *, exact: bool = False) ->
     config = encoder_weights.read_config(source, choice.name)
     if not 1 <= choice.layer <= (depth := config["num_hidden_layers"]):
         raise EncoderUnavailable(f"{choice.name} has no layer {choice.layer}; set encoder_layer to 1-{depth}")
+
+    # The file is mapped anew for each part. All of XLM-R's at once would count as a gigabyte of memory.
+    def opened() -> Any:
+        return safe_open(source / "model.safetensors", "numpy")
+
+    def weights(name: str, part: slice = slice(None)) -> Array:
+        return np.asarray(opened().get_slice(names[name])[part], np.float32)
+
     try:
-        with safe_open(source / "model.safetensors", "numpy") as tensors:
-            names = {_plain_name(name): name for name in list(tensors.keys())}
-
-            def weights(name: str) -> Array:
-                return np.asarray(tensors.get_tensor(names[name]), np.float32)
-
-            graph = build_graph(config, weights, choice.layer, window_size(choice) + 2, exact=exact)
-            table = tensors.get_slice(names["embeddings.word_embeddings.weight"])
-            words = np.empty(table.get_shape(), np.float16)
-            for start in range(0, len(words), 8192):  # XLM-R's whole table is 770 MB in float32
-                words[start : start + 8192] = table[start : min(start + 8192, len(words))]
+        names = {_plain_name(name): name for name in list(opened().keys())}
+        graph = build_graph(config, weights, choice.layer, window_size(choice) + 2, exact=exact)
+        count, width = opened().get_slice(names[_TABLE]).get_shape()
         with replacing(folder / "words.npy") as stream:
-            np.save(stream, words)
-        del words
+            header = {"descr": "<f2", "fortran_order": False, "shape": (count, width)}
+            np.lib.format.write_array_header_1_0(stream, header)
+            for start in range(0, count, 8192):
+                stream.write(weights(_TABLE, slice(start, min(start + 8192, count))).astype("<f2").tobytes())
         for name, data in ("tokenizer.json", (source / "tokenizer.json").read_bytes()), ("graph.onnx", graph):
             with replacing(folder / name) as stream:
                 stream.write(data)
         return Encoder(folder, window_size(choice))
     except OSError as error:
         raise EncoderUnavailable(
-            f"{folder}: cannot store the encoder ({error.strerror}); make room there, or use --encoder none"
+            f"{folder}: cannot store the encoder ({error.strerror}); make room, or set WSD_TUI_CACHE"
         ) from None
     except Exception as error:  # safetensors, tokenizers and ONNX Runtime share no narrower class
         problem = " ".join(str(error).split())[:80]

@@ -1,5 +1,6 @@
 """What a learner is given and gives back. A plugin implements `Learner.train` and `Model.probabilities`."""
 
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -120,7 +121,8 @@ def softmax(scores: Array) -> Array:
 
 
 @cache
-def _thread_pools() -> Any:
+def _thread_pools(with_sklearn: bool) -> Any:
+    """Finding them is slow, and scikit-learn brings more."""
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController()
@@ -129,5 +131,5 @@ def _thread_pools() -> Any:
 @contextmanager
 def one_thread() -> Iterator[None]:
     """On busy cores, BLAS takes many times longer over small matrices with several threads."""
-    with _thread_pools().limit(limits=1):
+    with _thread_pools("sklearn" in sys.modules).limit(limits=1):
         yield

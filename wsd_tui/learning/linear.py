@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from wsd_tui.features.base import Array, Rows
-from wsd_tui.learning.base import Learner, Model, Task, shares, softmax
+from wsd_tui.learning.base import Learner, Model, Task, one_thread, shares, softmax
 from wsd_tui.learning.geometry import Linear, narrowed, vectors
 
 MOST_SOURCE = 2000
@@ -98,7 +98,7 @@ class LinearLearner(Learner):
         places, answers = np.nonzero(targets)
         features = features[places]
         features.indices, features.indptr = sparse.safely_cast_index_arrays(features)
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        with one_thread(), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             warnings.filterwarnings("ignore", "The number of unique classes")
             fitted = self.estimate(features, answers, targets[places, answers])
 
