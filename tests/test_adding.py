@@ -172,3 +172,29 @@ def test_export_then_add_gives_the_same_items_and_labels(project, truth, tmp_pat
         return sorted([row.get(name) for name in ("id", "text", "spans", "lemma", "sense", "outcome")] for row in rows)
 
     assert essentials(copy.export()) == essentials(project.export())
+
+
+def test_a_sentence_rows_id_comes_back_and_takes_labels(empty):
+    rows = [{"id": 7, "text": "The bank lent to a bank in spring."}]
+    assert [row["id"] for row in empty.tag(rows)] == ["7", "7#2", "7#3"]
+    empty.add(rows, lemmas="spring")
+    assert (empty.add(rows).added, empty.add(rows).added) == (2, 0)
+    assert empty.label(7, "season") + empty.label("7#3", "money") == 2
+
+
+def test_labels_of_items_that_become_gold_are_reported_and_still_exported(empty):
+    empty.add(item(sense="money"))
+    assert "gold too" in empty.add(item(sense="money"), role="gold").notes[0]
+    assert len(empty.export()) == 1
+
+
+def test_a_sense_workbook_is_read_whole(tmp_path):
+    from openpyxl import Workbook
+
+    book = Workbook()
+    for pos in "nv":
+        sheet = book.create_sheet(pos)
+        for row in (["Headword", "POS", "Sense"], ["bank", pos, "1"]):
+            sheet.append(row)
+    book.save(path := tmp_path / "senses.xlsx")
+    assert Project.create(tmp_path / "p", senses=path, encoder="none").words() == [BANK, Word("bank", "v")]

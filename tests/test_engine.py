@@ -221,3 +221,10 @@ def test_a_table_imported_again_shows_changed_glosses_first_and_drops_nothing(pr
     assert len(project.senses("bank.n")) == 5
     cli("senses", "import", "new.csv", "--yes", "-p", project.folder)
     assert (len(project.senses("bank.n")), project.export()[0]["sense"]) == (6, "river")
+
+
+def test_source_examples_in_the_pool_are_no_audit_items(toy):
+    rows = list(made_up(40))
+    fill(toy, rows)
+    toy.add(rows[:30], role="source")
+    assert {row["id"] for row in toy.next(40, mode="audit")} == {row["id"] for row in rows[30:]}

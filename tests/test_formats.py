@@ -17,17 +17,7 @@ from lxml import etree
 from tinydb import TinyDB
 
 from wsd_tui.domain import MAX_SENSES, Item, Passage, Prediction, Record, Sense, Word, WsdError
-from wsd_tui.formats import (
-    WRITERS,
-    Reading,
-    read,
-    read_answers,
-    read_senses,
-    record_from,
-    to_wire,
-    write,
-    write_table,
-)
+from wsd_tui.formats import WRITERS, Reading, from_dict, read, read_answers, read_senses, to_wire, write, write_table
 from wsd_tui.formats.reading import MAX_LINE, MAX_UNPACKED
 
 BANK = Word("bank", "n")
@@ -94,25 +84,12 @@ def test_text_is_not_mistaken_for_something_else(saved, lines):
 
 
 def test_a_folder_gives_its_own_text_only(saved, tmp_path):
-    for name in (
-        "b.txt",
-        "a/z.txt",
-        ".hidden",
-        "p/wsd.toml",
-        "p/journal/x",
-        "p/items/x",
-        "p/own.txt",
-        "x.key",
-    ):
+    for name in ("b.txt", "a/z.txt", ".hidden", "p/wsd.toml", "p/journal/x", "p/items/x", "p/own.txt", "x.key"):
         saved(f"In {name}", name)
     saved(b"\x89PNG\r\n\0\0\0", "c.png")
     (tmp_path / "a" / "loop").symlink_to(tmp_path)
     reading = Reading()
-    assert [passage.text for passage in read([tmp_path], reading)] == [
-        "In a/z.txt",
-        "In b.txt",
-        "In p/own.txt",
-    ]
+    assert [passage.text for passage in read([tmp_path], reading)] == ["In a/z.txt", "In b.txt", "In p/own.txt"]
     assert ["c.png" in note for note in reading.left_out] == [True]
 
 
@@ -205,11 +182,7 @@ def test_columns_and_sheets_can_be_named(saved):
         ("a.txt", "Bänke ".encode() + b"\xe4", "mixed encoding"),
         ("a.gz", gzip.compress(b"A bank.\n" * 9)[:-9], "cut short"),
         ("a.xlsx", b"PK\x03\x04 and no more", "damaged"),
-        (
-            "a.xlsx",
-            workbook(A=[["lemma", "sense"], ["bank", datetime.date(2020, 10, 1)]]),
-            "a.xlsx:2: .* as text",
-        ),
+        ("a.xlsx", workbook(A=[["lemma", "sense"], ["bank", datetime.date(2020, 10, 1)]]), "a.xlsx:2: .* as text"),
         ("a.xml", "<?xml version='1.0'?><feed/>", "not Senseval"),
     ],
     ids=range(18),
@@ -253,10 +226,7 @@ def test_sense_names_stay_text(saved):
 
 
 def test_german_sense_table_in_a_workbook(saved):
-    rows = [
-        ["Stichwort", "Wortart", "Nr.", "Bedeutung", "Beispiel"],
-        ["Tu\u0308r", "Substantiv", 1, "Tor", "a | b"],
-    ]
+    rows = [["Stichwort", "Wortart", "Nr.", "Bedeutung", "Beispiel"], ["Tu\u0308r", "Substantiv", 1, "Tor", "a | b"]]
     assert read_senses(saved(workbook(A=rows), "a.xlsx")) == [Sense("Tür", "n", "1", "Tor", ("a", "b"))]
 
 
@@ -268,15 +238,15 @@ def test_a_sense_may_not_repeat(saved):
 def test_a_guess_is_never_read_as_a_label():
     wire = to_wire(Record(RECORD.item), Prediction("01", 0.9))
     assert (wire["predicted"], wire["confidence"], "sense" in wire) == ("01", 0.9, False)
-    assert record_from(wire | {"reason": "audit"}, "here", Reading()) == Record(RECORD.item, place="here")
+    assert from_dict(wire | {"reason": "audit"}, "here", Reading()) == [Record(RECORD.item, place="here")]
 
 
 def test_dicts_from_python():
     value = {"text": "A bank", "spans": [(2, 6)], "lemma": "bank", "sense": float("nan"), "label": 3}
-    record = record_from(value, "here", Reading())
+    (record,) = from_dict(value, "here", Reading())
     assert (record.senses, record.item.extra) == ((), {"label": 3})
     with pytest.raises(WsdError, match=r"^here: "):
-        record_from(value | {"other": object()}, "here", Reading())
+        from_dict(value | {"other": object()}, "here", Reading())
 
 
 def test_answers(monkeypatch):
@@ -289,15 +259,7 @@ def test_answers(monkeypatch):
 
 AWKWARD = st.lists(
     st.sampled_from(
-        [
-            *"\"',;|=+-@\t\r\n <>&\\\0\x1b\x85\u2028\ufeff\ufffe😀ü",
-            "_x000D_",
-            "[[a]]",
-            "?>",
-            '["',
-            "U",
-            "1.10",
-        ]
+        [*"\"',;|=+-@\t\r\n <>&\\\0\x1b\x85\u2028\ufeff\ufffe😀ü", "_x000D_", "[[a]]", "?>", '["', "U", "1.10"]
     ),
     max_size=5,
 ).map("".join)
@@ -368,13 +330,7 @@ def test_a_label_edited_in_a_corpus_export_counts(tmp_path, name, label):
 def test_key_lines_and_reports_on_stdout(capsys):
     write([(RECORD, Prediction("river bank")), (RECORD, Prediction()), (RECORD, None)], "key", None)
     write_table(["sense", "change"], [["@home", -0.5]], None)
-    assert capsys.readouterr().out.splitlines() == [
-        "n7 river_bank",
-        "n7 U",
-        "n7 01",
-        "sense,change",
-        "'@home,-0.5",
-    ]
+    assert capsys.readouterr().out.splitlines() == ["n7 river_bank", "n7 U", "n7 01", "sense,change", "'@home,-0.5"]
 
 
 @pytest.mark.parametrize("format", WRITERS)

@@ -96,11 +96,7 @@ def folder(tmp_path):
 def test_ill_formed_lexical_sample(folder):
     first, second, third = read([folder / "sample.xml"])
     assert (first.item.text, first.item.form) == ("R&D at the bank costs ½ as much .", "bank")
-    assert (first.item.before, first.item.after, first.senses) == (
-        "It rained .",
-        "Nobody minds .",
-        ("money",),
-    )
+    assert (first.item.before, first.item.after, first.senses) == ("It rained .", "Nobody minds .", ("money",))
     assert (second.item.id, second.outcome, second.senses) == ("2", "none", ())
     assert (third.item.id, third.item.word, third.item.form) == ("2#2", Word("give up", "v"), "gave up")
     assert third.senses == ("quit", "yield")
@@ -159,11 +155,7 @@ def test_salsa_frames_are_shared_senses(folder):
 def test_conllu_keeps_its_analysis(folder):
     passage, record = read([folder / "tree.conllu"], Reading("de"))
     assert passage.text == "Im Park."
-    assert [(t.start, t.lemma, t.head) for t in passage.tokens[:3]] == [
-        (0, "in", 2),
-        (0, "der", 2),
-        (3, "Park", -1),
-    ]
+    assert [(t.start, t.lemma, t.head) for t in passage.tokens[:3]] == [(0, "in", 2), (0, "der", 2), (3, "Park", -1)]
     assert (record.item.id, record.item.word, record.senses) == ("b:1", Word("Bank", "n"), ("Sitz",))
 
 
@@ -187,9 +179,7 @@ def test_inventories(folder):
 def test_xml_never_resolves_an_entity(folder):
     (folder / "secret").write_text("hidden")
     declared = f'<!DOCTYPE corpus [<!ENTITY x SYSTEM "{(folder / "secret").as_uri()}">]>\n'
-    (folder / "a.xml").write_text(
-        declared + EXAMPLES["all.data.xml"].partition("\n")[2].replace("Ten", "&x;")
-    )
+    (folder / "a.xml").write_text(declared + EXAMPLES["all.data.xml"].partition("\n")[2].replace("Ten", "&x;"))
     with pytest.raises(WsdError, match="never resolved"):
         list(read([folder / "a.xml"]))
     (folder / "b.xml").write_text(declared + EXAMPLES["sample.xml"].replace("R&D", "&x;"))

@@ -73,3 +73,10 @@ def test_with_wordnet_alone_it_starts_from_glosses(tmp_path, shared, cli):
     assert "setup --from" in said
     cli("add", NEWS, "--lemma", "bank.n", env=only)
     assert cli("next", env=only).rows()[0]["predicted"].startswith("bank%")
+
+
+def test_letter_case_makes_no_second_word(general):
+    row = {"text": "Bank shares fell.", "spans": [[0, 4]], "pos": "n", "sense": "bank%1:14:00::"}
+    general.add(row | {"lemma": "bank"}, role="gold")
+    general.add(row | {"lemma": "Bank"}, without_labels=True)
+    assert general.next() == []

@@ -53,12 +53,23 @@ def sync_folder(path: Path) -> None:
 
 
 @contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """An error in writing, such as a full disk, does not say where by itself."""
+    try:
+        yield
+    except OSError as error:
+        if not error.filename or str(error.filename).endswith(".partial"):
+            error.filename = str(path)
+        raise
+
+
+@contextmanager
 def replacing(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
     """Write a file that takes the place of `path` only once it is whole. Caches need not be durable."""
     make_folder(path.parent)
     partial = path.with_name(f".{uuid.uuid4().hex}.partial")
     try:
-        with partial.open("xb") as stream:
+        with naming(path), partial.open("xb") as stream:
             yield stream
             if durable:
                 stream.flush()

@@ -25,7 +25,8 @@ def names(kind: Kind) -> list[str]:
 
 def check(kind: Kind, name: str) -> None:
     if name not in _entry_points(kind):
-        raise WsdError(f"'{name}' is not among the installed {kind}; use one of {', '.join(names(kind))}")
+        known = ", ".join(names(kind))
+        raise WsdError(f"'{name}' is not among the installed {kind}; in options and wsd.toml, use one of {known}")
 
 
 def load(kind: Kind, name: str) -> Any:

@@ -22,7 +22,7 @@ Allocation = Literal["errors", "round-robin"]
 
 class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     format: int = FORMAT
-    language: str = "en"
+    language: Annotated[str, Meta(pattern="^[a-z]{2,3}$")] = "en"
     senses: str = "none"  # "none", "table", "wordnet", "wn:LEXICON" or "germanet:FOLDER"
     relations: str = "none"  # the lexicon of the relation features, named as for `senses`
     source: Literal["semcor", "none"] = "none"

@@ -35,21 +35,7 @@ GROUPS = {
 }
 PIECES = [
     *"\"'<>&[]{},;|\t\n\r\0\x1b\\#=_-*% \ufeff\u2028\u0308\ufffe😀²٣İ",
-    *[
-        "null",
-        "true",
-        "-1",
-        "0",
-        "1.10",
-        "1e999",
-        "9" * 5000,
-        "[]",
-        "{}",
-        '""',
-        "\\ud800",
-        "&#0;",
-        "&#xD800;",
-    ],
+    *["null", "true", "-1", "0", "1.10", "1e999", "9" * 5000, "[]", "{}", '""', "\\ud800", "&#0;", "&#xD800;"],
     *["&x;", "<!--", "-->", "<![CDATA[", "[[", "]]", "<head>", "</head>", "_x000D_", "\n\n", "bank", "U"],
 ]
 PATIENCE = 5  # seconds of processor time for one small file
@@ -57,9 +43,7 @@ PATIENCE = 5  # seconds of processor time for one small file
 
 def mutated(data, rng):
     for _ in range(rng.choice([1, 1, 1, 2, 3, 8])):
-        parts = re.findall(
-            rng.choice([rb"\w+|.", rb"\w+|.", rb"[^\n]*\n|.+", rb'"[^"]*"|<[^<>]*>|.']), data, re.S
-        )
+        parts = re.findall(rng.choice([rb"\w+|.", rb"\w+|.", rb"[^\n]*\n|.+", rb'"[^"]*"|<[^<>]*>|.']), data, re.S)
         if not parts:
             break
         at, piece = rng.randrange(len(parts)), rng.choice(PIECES).encode()
@@ -150,6 +134,4 @@ if __name__ == "__main__":
     parser.add_argument("--faults", type=Path, default=Path(tempfile.gettempdir()))
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        sys.exit(
-            fuzz(options.group, options.seconds, random.Random(options.seed), Path(scratch), options.faults)
-        )
+        sys.exit(fuzz(options.group, options.seconds, random.Random(options.seed), Path(scratch), options.faults))

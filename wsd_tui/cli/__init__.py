@@ -1,5 +1,6 @@
 """The command line. A command parses, calls the API and prints; what it needs, it imports when it runs."""
 
+import io
 import os
 import sys
 
@@ -10,6 +11,8 @@ def main() -> None:
     from wsd_tui.cli.app import app
     from wsd_tui.cli.output import say
 
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # for reports in a locale that lacks their letters
     try:
         try:
             app(prog_name="wsd-tui")
@@ -17,7 +20,9 @@ def main() -> None:
             sys.stdout.flush()
     except BrokenPipeError:  # `| head` has all it wants
         os._exit(0)
-    except (WsdError, OSError) as error:
+    except (WsdError, OSError, UnicodeEncodeError) as error:
+        if isinstance(error, UnicodeEncodeError):
+            error = WsdError(f"{error.object[:60]!a}: an argument or file name is not valid text; retype or rename it")
         if isinstance(error, OSError):
             place = f"{error.filename}: " if error.filename else ""
             error = WsdError(f"{place}{error.strerror or error}; check the place, its permissions and free space")

@@ -88,12 +88,14 @@ class Where:
         say(*project.store.journal.damage[:3])
         return project
 
-    def create(self, options: dict[str, Any]) -> "Project":
+    def create(self, options: dict[str, Any], reading: Any = None) -> "Project":
         from wsd_tui.project.project import Project
 
-        project = Project.create(self.folder, annotator=self.annotator, progress=progress, **options)
+        project = Project.create(self.folder, annotator=self.annotator, progress=progress, reading=reading, **options)
         chosen = project.settings
-        names = ("language", "senses", "source", "encoder", "analyser", "preset")
+        names = ["language", "senses", "source", "encoder", "analyser", "preset"]
+        if options.get("source", "none") not in ("none", "auto", "semcor"):
+            names.remove("source")  # a note tells of the file
         say(
             f"Made the project {self.folder}",
             *(f"  {name:9} {getattr(chosen, name)}" for name in names),

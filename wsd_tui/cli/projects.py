@@ -42,14 +42,15 @@ def show_added(added: "Added", *, dry_run: bool = False, to_stderr: bool = False
     say(*lines) if to_stderr else print(*map(printable, lines), sep="\n")
 
 
-@takes(where=Where, options=init_options)
+@takes(where=Where, options=init_options, reading=read_options)
 def init(
     where: Where,
     options: dict[str, Any],
+    reading: dict[str, Any],
     folder: Annotated[Path | None, Argument(metavar="[DIR]", help="Default: --project.")] = None,
 ) -> None:
     """Make a project."""
-    Where(folder or where.project, where.annotator).create(options)
+    Where(folder or where.project, where.annotator).create(options, reading)
 
 
 @takes(project=opened, adding=add_options, reading=read_options)

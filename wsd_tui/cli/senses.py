@@ -1,12 +1,23 @@
 """`wsd-tui senses`: the inventory, and changes to it."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
 
-from wsd_tui.cli.options import AnnotatorName, Folder, Force, Json, Lemmas, Output, hand_down, opened, takes
+from wsd_tui.cli.options import (
+    AnnotatorName,
+    Folder,
+    Force,
+    Json,
+    Lemmas,
+    Output,
+    hand_down,
+    opened,
+    read_options,
+    takes,
+)
 from wsd_tui.cli.output import json_lines, report, say
 
 if TYPE_CHECKING:
@@ -115,17 +126,22 @@ def retire(project: "Project", lemma: Lemma, sense: Name) -> None:
 
 
 @app.command("import")
-@takes(project=opened)
+@takes(project=opened, reading=read_options)
 def import_(
-    project: "Project", file: Path, yes: Annotated[bool, Option("--yes", help="Take changed glosses too.")] = False
+    project: "Project",
+    reading: dict[str, Any],
+    file: Path,
+    yes: Annotated[bool, Option("--yes", help="Take changed glosses too.")] = False,
 ) -> None:
     """Take in a sense table again. No sense and no label is dropped."""
     from wsd_tui.domain import WsdError
     from wsd_tui.formats import read_senses
     from wsd_tui.project import senses
 
+    table = read_senses(file, how := project.reading(**reading))
+    say(*(f"Left out: {each}" for each in how.left_out))
     try:
-        say(f"{senses.import_table(project, read_senses(file), reword=yes):,} senses are new or changed.")
+        say(f"{senses.import_table(project, table, reword=yes):,} senses are new or changed.")
     except senses.GlossesChanged as error:
         say(*error.changes)
         raise WsdError(

@@ -10,7 +10,7 @@ from itertools import islice
 import numpy as np
 
 from wsd_tui.domain import Word
-from wsd_tui.store.items import keys_of
+from wsd_tui.store.items import KEY, Items, Numbers, keys_of
 from wsd_tui.store.store import Store
 
 LONGEST = 5000  # uses; the interval is then under 1.5 points a side
@@ -29,10 +29,10 @@ class Audit:
         """The order over the corpus, or the part of it that is one word's."""
         store = self._store
         if word is not None:
-            return [(word, key) for key in keys_of(store.items(word).shuffled[1][:LONGEST])]
+            return [(word, key) for key in keys_of(self._start(word)[1])]
         if self._edits != store.edits:
             words = [each for each in store.words() if len(store.senses(each)) > 1]
-            heads = [[column[:LONGEST] for column in store.items(each).shuffled] for each in words]
+            heads = list(map(self._start, words))
             self._edits, self._order = store.edits, []
             if heads:
                 ranks, keys = (np.concatenate(columns) for columns in zip(*heads, strict=True))
@@ -40,6 +40,14 @@ class Audit:
                 first = np.argsort(ranks)[:LONGEST]
                 self._order = list(zip([words[n] for n in owners[first]], keys_of(keys[first]), strict=True))
         return self._order
+
+    def _start(self, word: Word) -> tuple[Numbers, Numbers]:
+        """Ranks and keys. An item that is a source example too is left out: the model knows its label."""
+        ranks, keys = self._store.items(word).shuffled
+        if files := self._store.files(word.lemma, "source"):
+            unseen = ~np.isin(keys, Items(self._store.shelf, files).index[:, KEY])
+            ranks, keys = ranks[unseen], keys[unseen]
+        return ranks[:LONGEST], keys[:LONGEST]
 
     def _open(self, word: Word, key: str) -> bool:
         ledger = self._store.ledger(word)

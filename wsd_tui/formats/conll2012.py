@@ -10,16 +10,7 @@ from wsd_tui.formats.reading import MAX_DEPTH
 from wsd_tui.formats.source import Source
 from wsd_tui.formats.wire import name_of
 
-_ESCAPES = {
-    "-LRB-": "(",
-    "-RRB-": ")",
-    "-LSB-": "[",
-    "-RSB-": "]",
-    "-LCB-": "{",
-    "-RCB-": "}",
-    "/.": ".",
-    "/?": "?",
-}
+_ESCAPES = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}", "/.": ".", "/?": "?"}
 
 
 def recognises(source: Source) -> bool:
@@ -34,9 +25,7 @@ def read(source: Source) -> Iterator[Record | Passage]:
 def _sentences(source: Source) -> Iterator[treebank.Sentence]:
     counts: Counter[str] = Counter()
     for block in conllu.blocks(source):
-        rows = [
-            (f"{source.name}:{number}", line.split()) for number, line in block if not line.startswith("#")
-        ]
+        rows = [(f"{source.name}:{number}", line.split()) for number, line in block if not line.startswith("#")]
         if not rows:
             continue
         if short := next((place for place, row in rows if len(row) < 11), None):
@@ -59,9 +48,7 @@ def _sentences(source: Source) -> Iterator[treebank.Sentence]:
             del phrases[max(0, len(phrases) - parse.count(")")) :]
             if sense != "-":
                 word, name = treebank.word(lemma, tag), f"{part}:{counts[part]}:{row[2]}"
-                sentence.targets.append(
-                    treebank.Target([span], word, name, {"senses": (name_of(sense),)}, place)
-                )
+                sentence.targets.append(treebank.Target([span], word, name, {"senses": (name_of(sense),)}, place))
         counts[part] += 1
         sentence.tokens = tuple(tokens)
         yield sentence

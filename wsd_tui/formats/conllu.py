@@ -28,9 +28,7 @@ def blocks(source: Source) -> Iterator[Block]:
             block.append((number, line.rstrip()))
             size += len(line)
             if size > MAX_LINE:
-                raise WsdError(
-                    f"{source.name}:{block[0][0]}: the sentence never ends; put empty lines between them"
-                )
+                raise WsdError(f"{source.name}:{block[0][0]}: the sentence never ends; put empty lines between them")
         elif block:
             yield block
             block, size = [], 0
@@ -74,9 +72,7 @@ def _sentence(block: Block, name: str) -> treebank.Sentence:
             continue
         numbers = re.fullmatch(r"(\d{1,6})(?:-(\d{1,6}))?", row[0])
         if len(row) != 10 or not numbers or int(numbers[1]) != len(words) + 1 or not row[1].strip():
-            raise WsdError(
-                f"{name}:{number}: expected word {len(words) + 1} in ten columns with tabs; correct it"
-            )
+            raise WsdError(f"{name}:{number}: expected word {len(words) + 1} in ten columns with tabs; correct it")
         if len(words) >= covered:  # the words of a contraction ("im": in, dem) share its place
             span = (len(text), len(text) + len(row[1]))
             text += row[1] + ("" if _misc(row).get("spaceafter") == "No" else " ")
@@ -90,9 +86,7 @@ def _sentence(block: Block, name: str) -> treebank.Sentence:
     parts: dict[str, list[Token]] = {}
     for number, row, span in words:
         if row[6] not in heads:
-            raise WsdError(
-                f"{name}:{number}: the head {shown(row[6])} is no word of the sentence; correct it"
-            )
+            raise WsdError(f"{name}:{number}: the head {shown(row[6])} is no word of the sentence; correct it")
         lemma, pos, tag, dep = ("" if row[column] == "_" else row[column] for column in (2, 3, 4, 7))
         tokens.append(Token(*span, lemma, tag, pos, heads[row[6]], dep))
         parts.setdefault(_misc(row).get("senseof", row[0]), []).append(tokens[-1])
@@ -121,11 +115,7 @@ def _tokens(item: Item) -> list[Token]:
         return list(item.tokens)
     edges = [0, *chain.from_iterable(item.spans), len(item.text)]
     pattern = re.compile(r"\w[\w\u0300-\u036f]*|\S")
-    return [
-        Token(*match.span())
-        for start, end in pairwise(edges)
-        for match in pattern.finditer(item.text, start, end)
-    ]
+    return [Token(*match.span()) for start, end in pairwise(edges) for match in pattern.finditer(item.text, start, end)]
 
 
 def _value(name: str) -> str:
@@ -136,9 +126,7 @@ def write(rows: Iterable[Row], stream: BinaryIO) -> None:
     for record, prediction in rows:
         item, tokens = record.item, _tokens(record.item)
         inside = [
-            n
-            for n, t in enumerate(tokens, 1)
-            if any(t.start < end and start < t.end for start, end in item.spans)
+            n for n, t in enumerate(tokens, 1) if any(t.start < end and start < t.end for start, end in item.spans)
         ]
         answers = [_value(answer) for answer in keys.answers(record)] if inside else []
         misc = {number: [f"SenseOf={inside[0]}"] for number in inside[1:]}
@@ -151,9 +139,7 @@ def write(rows: Iterable[Row], stream: BinaryIO) -> None:
             f"# text = {' '.join(map(keys.spelt, item.text.split()))}",
             f"# {_FIELDS} = {embedded.encode(record, prediction, answers)}",
         ]
-        for (start, end), group in groupby(
-            enumerate(tokens, 1), key=lambda pair: (pair[1].start, pair[1].end)
-        ):
+        for (start, end), group in groupby(enumerate(tokens, 1), key=lambda pair: (pair[1].start, pair[1].end)):
             words, form = list(group), keys.spelt(item.text[start:end])
             spacing = ["SpaceAfter=No"] if item.text[end : end + 1].strip() else []
             if len(words) > 1:
@@ -163,9 +149,7 @@ def write(rows: Iterable[Row], stream: BinaryIO) -> None:
                 lemma = token.lemma or (item.lemma if inside == [number] else "")
                 head = str(token.head + 1) if token.dep else ""
                 written = form if len(words) == 1 else token.lemma
-                lines.append(
-                    _line([str(number), written, lemma, token.pos, token.tag, "", head, token.dep, "", notes])
-                )
+                lines.append(_line([str(number), written, lemma, token.pos, token.tag, "", head, token.dep, "", notes]))
         stream.write(("\n".join(lines) + "\n\n").encode())
 
 

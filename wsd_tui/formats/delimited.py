@@ -37,9 +37,7 @@ def _rows(lines: Iterable[str], name: str, **dialect: Any) -> Iterator[tuple[int
 
 def _top(source: Source, delimiter: str) -> list[tuple[int, list[str]]]:
     lines = io.StringIO(source.head[:100_000], newline="")
-    return list(
-        islice(_rows(lines, source.name, delimiter=delimiter, skipinitialspace=True), table.TITLE_ROWS)
-    )
+    return list(islice(_rows(lines, source.name, delimiter=delimiter, skipinitialspace=True), table.TITLE_ROWS))
 
 
 def find_header(source: Source, expected: bool) -> tuple[str, table.Header] | None:
@@ -97,6 +95,4 @@ def read(source: Source, delimiter: str, header: table.Header, senses: bool) -> 
 def write(rows: Iterable[Sequence[Any]], stream: BinaryIO, delimiter: str = ",") -> None:
     writer = csv.writer(codecs.getwriter("utf-8")(stream), delimiter=delimiter)
     for cells in rows:
-        writer.writerow(
-            [f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in cells]
-        )
+        writer.writerow([f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in cells])

@@ -31,9 +31,7 @@ def elements(source: Source, tag: str) -> Iterator[Any]:
             for _, element in parser.read_events():
                 if (entity := next(element.iter(etree.Entity), None)) is not None:
                     place = f"{source.name}:{element.sourceline}"
-                    raise WsdError(
-                        f"{place}: the entity {shown(entity.text)} is never resolved; write it out"
-                    )
+                    raise WsdError(f"{place}: the entity {shown(entity.text)} is never resolved; write it out")
                 yield element
                 element.clear()
     except etree.XMLSyntaxError as error:

@@ -157,9 +157,7 @@ def _ask(api: str, parameters: dict[str, object], progress: Progress) -> _Reply:
         if error is None or error.code in _GONE:
             return reply
         if error.code not in ("maxlag", "ratelimited"):
-            raise WsdError(
-                f"{api}: the site refused ({error.code[:50]!r}: {error.info[:200]!r}); try another"
-            )
+            raise WsdError(f"{api}: the site refused ({error.code[:50]!r}: {error.info[:200]!r}); try another")
         pause = _seconds(retry_after)
         if attempt == TRIES or pause > LONGEST_PAUSE:
             break
@@ -187,21 +185,15 @@ def _get(api: str, query: str) -> tuple[_Reply, str]:
             while block := response.read1(1 << 16):
                 body += block
                 if len(body) > MAX_BYTES or time.monotonic() > deadline:
-                    raise WsdError(
-                        f"{api}: a reply is over {MAX_BYTES:,} bytes or too slow; try another site"
-                    )
+                    raise WsdError(f"{api}: a reply is over {MAX_BYTES:,} bytes or too slow; try another site")
             return msgspec.json.decode(body, type=_Reply), response.headers.get("Retry-After", "")
     except HTTPError as error:
         error.close()
         if error.code in (429, 502, 503, 504):
             return _Reply(_Error("ratelimited")), error.headers.get("Retry-After", "")
         kind = _NoApi if error.code == 404 else WsdError
-        raise kind(
-            f"{api}: answered with HTTP status {error.code}; give the address of a public api.php"
-        ) from None
+        raise kind(f"{api}: answered with HTTP status {error.code}; give the address of a public api.php") from None
     except (msgspec.DecodeError, UnicodeDecodeError):
-        raise _NoApi(
-            f"{api}: did not answer as MediaWiki does; give the address of the site's api.php"
-        ) from None
+        raise _NoApi(f"{api}: did not answer as MediaWiki does; give the address of the site's api.php") from None
     except (OSError, HTTPException, ValueError) as error:
         raise WsdError(f"{api}: cannot be reached ({error!r}); check the address and the network") from None

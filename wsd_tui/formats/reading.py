@@ -12,6 +12,8 @@ MAX_TEXT = 100_000  # characters in the text of one item
 MAX_DEPTH = 100
 MAX_UNPACKED = 256 << 20  # bytes
 
+SKIP_BAD = ", or give --skip-bad"
+
 Entry = Record | Passage | Sense
 Row = tuple[Record, Prediction | None]
 
@@ -43,4 +45,4 @@ class Reading:
         """Refuse a faulty entry, or note it if such entries are to be skipped."""
         if not self.skip_bad:
             raise WsdError(message) from None
-        self.left_out.append(message)
+        self.left_out.append(message.removesuffix(SKIP_BAD))

@@ -131,8 +131,8 @@ def _xml(source: Source) -> Placed | None:
         return groupings.read_ontonotes(source)
     if {"sentence", "instance"} <= tags or tags == {"?xml", "corpus"}:
         return _unplaced(all_words.read(source))
+    if "LexicalResource" in tags:
+        raise Unreadable(f"{source.name}: this is a wordnet; give it as --senses wn:{source.name}")
     if source.suffix == ".xml" or tags & {"?xml", "!DOCTYPE", "html"}:
-        raise Unreadable(
-            f"{source.name}: not Senseval, all-words, TIGER or OntoNotes XML; save its text as plain text"
-        )
+        raise Unreadable(f"{source.name}: not Senseval, all-words, TIGER or OntoNotes XML; save its text as plain text")
     return None

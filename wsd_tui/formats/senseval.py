@@ -157,9 +157,7 @@ def _context(instance: _Instance) -> tuple[str, list[Span], list[Token]]:
     return text, spans, tokens
 
 
-def _entries(
-    instance: _Instance, lexelt: dict[str, str], key: keys.Key, source: Source
-) -> list[Record | Passage]:
+def _entries(instance: _Instance, lexelt: dict[str, str], key: keys.Key, source: Source) -> list[Record | Passage]:
     reading, place = source.reading, f"{source.name}:{instance.line}"
     # Files that were cut out of a larger one have no lexelt, but their ids start with its name.
     named = re.match(r".+?[.-][nvar](?=\.)", instance.id)
@@ -234,9 +232,7 @@ def _marked(item: Item, name: str) -> str:
     satellites = [f"{name}.{number}" for number in range(1, len(item.spans))]
     head = f"head sats={_quoted(' '.join(satellites))}" if satellites else "head"
     text, done = "", 0
-    for (start, end), tag in zip(
-        item.spans, [head, *(f"sat id={_quoted(s)}" for s in satellites)], strict=True
-    ):
+    for (start, end), tag in zip(item.spans, [head, *(f"sat id={_quoted(s)}" for s in satellites)], strict=True):
         text += f"{_escaped(item.text[done:start])}<{tag}>{_escaped(item.text[start:end])}</{tag.split()[0]}>"
         done = end
     return f"{_escaped(item.before)} {text}{_escaped(item.text[done:])} {_escaped(item.after)}".strip()

@@ -61,9 +61,7 @@ class Source:
         )
 
     def not_text(self) -> Unreadable:
-        return Unreadable(
-            f"{self.name}: binary (as with NUL bytes), or in an unknown or mixed encoding; {_RESAVE}"
-        )
+        return Unreadable(f"{self.name}: binary (as with NUL bytes), or in an unknown or mixed encoding; {_RESAVE}")
 
     @cached_property
     def _encoding(self) -> str:
@@ -73,9 +71,7 @@ class Source:
         if self.continues:  # end the sample between two characters
             start = start[: next((n for n in range(_START - 4, 0, -4) if start[n] & 0xC0 != 0x80), 0)]
         # No threshold: valid Unicode is Unicode, however odd its text looks.
-        matches = from_bytes(
-            start, cp_isolation=[*_ENCODINGS], threshold=math.inf, preemptive_behaviour=False
-        )
+        matches = from_bytes(start, cp_isolation=[*_ENCODINGS], threshold=math.inf, preemptive_behaviour=False)
         fitting = {name for match in matches for name in match.could_be_from_charset}
         encoding = next((name for name in _ENCODINGS if name in fitting), None)
         if encoding is None or (encoding == "cp1252" and _UTF8_LETTER.search(start)):
@@ -120,9 +116,7 @@ class Source:
 
     def _undecodable(self, error: UnicodeDecodeError, lines_read: int) -> WsdError:
         line = lines_read + error.object[: error.start].count(b"\n") + 1
-        return WsdError(
-            f"{self.name}:{line}: not {_ENCODINGS[self._encoding]} like the lines before; {_RESAVE}"
-        )
+        return WsdError(f"{self.name}:{line}: not {_ENCODINGS[self._encoding]} like the lines before; {_RESAVE}")
 
 
 @contextmanager

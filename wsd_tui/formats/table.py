@@ -55,13 +55,11 @@ def no_header(name: str, rows: Rows) -> WsdError:
     widest = max((cells for _, cells in rows), key=lambda cells: sum(map(bool, cells)), default=[])
     return WsdError(
         f"{name}: no header names a text column, or lemma and sense columns (found {shown(widest)}); "
-        "add a header row, or name the columns as in --columns text=HEADER"
+        "add a header row, or name the columns as in --columns text=HEADER or lemma=HEADER,sense=HEADER"
     )
 
 
-def read(
-    name: str, header: Header, rows: Rows, reading: Reading, senses: bool
-) -> Iterator[tuple[str, Entry]]:
+def read(name: str, header: Header, rows: Rows, reading: Reading, senses: bool) -> Iterator[tuple[str, Entry]]:
     """The entries under a header, each after its place. With `senses`, it must be a sense table."""
     _check(f"{name}:{header.line}", header, reading, senses)
     width = len(header.names)

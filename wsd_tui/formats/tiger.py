@@ -47,9 +47,7 @@ def _sentence(element: Any, name: str) -> treebank.Sentence:
         lemma, tag = terminals[index].get("lemma", ""), tags[index]
         around = tuple(categories[node] for node in paths[index][1:])
         tokens.append(
-            Token(
-                *spans[index], lemma if lemma != "--" else "", tag, treebank.universal(tag), head, dep, around
-            )
+            Token(*spans[index], lemma if lemma != "--" else "", tag, treebank.universal(tag), head, dep, around)
         )
         for node in paths[index]:
             covered[node].append(index)
@@ -99,12 +97,8 @@ def _dependencies(
     depths = {node: len(path) - step for path in paths for step, node in enumerate(path)}
     for phrase in sorted(children, key=lambda node: -depths[node]):
         inside = {child: heads[child] for child in children[phrase]}
-        marked = [
-            index for label in _HEAD_EDGES for child, index in inside.items() if edges[child][1] == label
-        ]
-        nouns = [
-            index for child, index in inside.items() if edges[child][1] == "NK" and tags[index][:1] == "N"
-        ]
+        marked = [index for label in _HEAD_EDGES for child, index in inside.items() if edges[child][1] == label]
+        nouns = [index for child, index in inside.items() if edges[child][1] == "NK" and tags[index][:1] == "N"]
         heads[phrase] = (marked or nouns or list(inside.values()))[0]
     for index, path in enumerate(paths):
         top = next((step for step, node in enumerate(path) if heads[node] != index), None)

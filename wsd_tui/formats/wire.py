@@ -52,20 +52,13 @@ def to_wire(record: Record, prediction: Prediction | None = None) -> dict[str, A
     return wire | {name: value for name, value in (item.extra or {}).items() if name not in wire}
 
 
-def record_from(value: dict[str, Any], place: str, reading: Reading) -> Record | Passage:
-    """The item, or the sentence with no target yet, that a caller's dict stands for."""
+def from_dict(value: Mapping[str, Any], place: str, reading: Reading) -> list[Record | Passage]:
+    """What a caller's dict stands for. It goes by way of JSON, so that only what can be stored gets in."""
     try:
-        # By way of JSON, so that only what can be stored gets in. NumPy's values become plain ones.
-        value = msgspec.json.decode(msgspec.json.encode(value, enc_hook=lambda other: other.tolist()))
-        first, *others = _convert(*_named(value, reading), place, reading)
-        if others:
-            raise WsdError(_several(len(others) + 1))
-    except (WsdError, TypeError, ValueError, AttributeError, RecursionError) as error:
-        problem = (
-            error if isinstance(error, WsdError) else "holds a value that JSON cannot; use text and numbers"
-        )
-        raise WsdError(f"{place}: {problem}") from None
-    return first
+        plain_value = msgspec.json.decode(msgspec.json.encode(dict(value), enc_hook=lambda numpy: numpy.tolist()))
+    except (TypeError, ValueError, AttributeError, RecursionError):
+        raise WsdError(f"{place}: holds a value that JSON cannot; use text and numbers") from None
+    return from_object(plain_value, place, reading)
 
 
 def from_object(value: Any, place: str, reading: Reading) -> list[Record | Passage]:
@@ -78,9 +71,7 @@ def from_object(value: Any, place: str, reading: Reading) -> list[Record | Passa
     return from_fields(*named, place, reading)
 
 
-def from_fields(
-    ours: dict[str, Any], extra: dict[str, Any], place: str, reading: Reading
-) -> list[Record | Passage]:
+def from_fields(ours: dict[str, Any], extra: dict[str, Any], place: str, reading: Reading) -> list[Record | Passage]:
     """What a row stands for, given its values by our field names and its other values."""
     try:
         entries = _convert(ours, extra, place, reading)
@@ -104,9 +95,7 @@ def _named(value: Any, reading: Reading) -> tuple[dict[str, Any], dict[str, Any]
     return divided(names, list(value.values()), fields.match(names, reading.columns))
 
 
-def divided(
-    names: list[str], values: list[Any], found: Mapping[str, int]
-) -> tuple[dict[str, Any], dict[str, Any]]:
+def divided(names: list[str], values: list[Any], found: Mapping[str, int]) -> tuple[dict[str, Any], dict[str, Any]]:
     """A row's values by our field names, and by their own names those that mean nothing to us."""
     used = _WIRE
     if "spans" not in found:
@@ -125,7 +114,7 @@ def text_of(value: Any, field: str) -> str:
     if type(value) is int:
         return str(value)
     # The number 1.1 may have been typed as 1.10, and a date as 1-2.
-    raise WsdError(f"the {field} {shown(value)} is not text; put it in quotes, or format its column as text")
+    raise WsdError(f"the {field} {shown(str(value))} is not text; put it in quotes, or format its column as text")
 
 
 def name_of(value: Any) -> str:
@@ -180,9 +169,7 @@ def _check_depth(values: list[Any]) -> None:
         nested = [value for value in values if isinstance(value, dict | list)]
         if not nested:
             return
-        values = [
-            inner for value in nested for inner in (value.values() if isinstance(value, dict) else value)
-        ]
+        values = [inner for value in nested for inner in (value.values() if isinstance(value, dict) else value)]
     raise WsdError(TOO_DEEP)
 
 
@@ -196,17 +183,13 @@ def _target(ours: Mapping[str, Any], words: list[Word], language: str) -> tuple[
     text = text_of(ours.get("text"), "text")
     if not text.strip():
         raise WsdError("has no text; fill it in, or name its field with --columns text=NAME")
-    offsets = ours.get("spans") or [
-        ours[name] for name in ("start", "end") if ours.get(name) not in (None, "")
-    ]
+    offsets = ours.get("spans") or [ours[name] for name in ("start", "end") if ours.get(name) not in (None, "")]
     if offsets:
         return text, targets.at_offsets(offsets, text)
     return targets.marked(text.strip(), words, language) if words else (text.strip(), ())
 
 
-def _convert(
-    ours: dict[str, Any], extra: dict[str, Any], place: str, reading: Reading
-) -> list[Record | Passage]:
+def _convert(ours: dict[str, Any], extra: dict[str, Any], place: str, reading: Reading) -> list[Record | Passage]:
     _check_depth([*ours.values(), *extra.values()])
     given = word_of(ours, text_of(ours.get("text"), "text"))
     form = text_of(ours.get("keyword"), "keyword").strip()

@@ -38,6 +38,9 @@ _BY_SUFFIX = {f".{name}": name for name in WRITERS} | {".xml": "senseval", ".jso
 
 def write(rows: Iterable[Row], format: str | None, path: Path | None, *, force: bool = False) -> int:
     """Write items with their labels and predictions, and count them. No path means standard output."""
+    path = None if path == Path("-") else path
+    if path and path.suffix.lower() in (".gz", ".zip", ".xls", ".ods"):
+        raise WsdError(f"{path}: cannot write {path.suffix} files; use one of {', '.join(_BY_SUFFIX)}")
     format = format or _BY_SUFFIX.get(path.suffix.lower() if path else "", "jsonl")
     if format not in WRITERS:
         raise WsdError(f"{shown(format)} is not a format; use one of {', '.join(WRITERS)}")
@@ -73,7 +76,7 @@ def write_table(
 
 @contextmanager
 def _output(path: Path | None, force: bool) -> Iterator[BinaryIO]:
-    if path is None:
+    if path is None or path == Path("-"):
         sys.stdout.flush()
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
@@ -86,6 +89,4 @@ def _output(path: Path | None, force: bool) -> Iterator[BinaryIO]:
         with replacing(path.resolve()) as stream:
             yield stream
     except OSError as error:
-        raise WsdError(
-            f"{path}: {error.strerror or error}; nothing was written, so try another place"
-        ) from None
+        raise WsdError(f"{path}: {error.strerror or error}; nothing was written, so try another place") from None

@@ -77,12 +77,15 @@ def read(source: Source, senses: bool) -> Iterator[tuple[str, Entry]]:
     if not tables:
         raise table.no_header(source.name, [row for _, top in tops for row in top])
     tables.sort(key=lambda pair: (pair[0].sheet_state != "visible", pair[1].holds_items == senses))
-    (sheet, header), *others = tables
-    source.recognise(f"xlsx, sheet {shown(sheet.title)}, {header.layout}")
-    reading.left_out += [
-        f"{source.name}: sheet {shown(other.title)}; read it with --sheet" for other, _ in others
-    ]
-    return table.read(source.name, header, _rows(source, sheet), reading, senses)
+    # Senses are often kept on a sheet for each part of speech; a second sheet of items is often a copy.
+    inventory = [pair for pair in tables if pair[0].sheet_state == "visible" and not pair[1].holds_items]
+    chosen = inventory if senses and inventory else tables[:1]
+    source.recognise(f"xlsx, sheet {', '.join(shown(sheet.title) for sheet, _ in chosen)}, {chosen[0][1].layout}")
+    others = [sheet for sheet, header in tables if (sheet, header) not in chosen]
+    reading.left_out += [f"{source.name}: sheet {shown(other.title)}; read it with --sheet" for other in others]
+    for sheet, header in chosen:
+        name = f"{source.name}[{sheet.title}]" if len(chosen) > 1 else source.name
+        yield from table.read(name, header, _rows(source, sheet), reading, senses)
 
 
 def write(rows: Iterable[Sequence[Any]], stream: BinaryIO) -> None:
@@ -96,9 +99,7 @@ def write(rows: Iterable[Sequence[Any]], stream: BinaryIO) -> None:
     def text(value: str, line: int) -> Any:
         value = _TO_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", value)
         if len(value) > _MAX_CELL or line > _MAX_ROWS:
-            raise WsdError(
-                f"row {line}: Excel holds {_MAX_ROWS:,} rows and {_MAX_CELL:,} characters a cell; use CSV"
-            )
+            raise WsdError(f"row {line}: Excel holds {_MAX_ROWS:,} rows and {_MAX_CELL:,} characters a cell; use CSV")
         cell = WriteOnlyCell(sheet, value)
         cell.data_type, cell.number_format = "s", "@"  # text, also once it is edited
         return cell

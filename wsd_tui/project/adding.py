@@ -4,21 +4,25 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace as copy
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TypedDict
 
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from wsd_tui.domain import Item, Judgement, Passage, Record, Role, Sense, Word, WsdError
+from wsd_tui.domain import Item, Judgement, Passage, Record, Role, Sense, Word, WsdError, counted
 from wsd_tui.formats import Reading
+from wsd_tui.formats.reading import SKIP_BAD
 from wsd_tui.project import team
 from wsd_tui.project.senses import Draft, GlossesChanged
-from wsd_tui.project.sources import Source, Sources, commonest, entries, several, with_targets
+from wsd_tui.project.sources import Source, Sources, commonest, entries, ids_for, several, with_targets
 from wsd_tui.project.workspace import Workspace, some
 from wsd_tui.store.events import Add, Event, Judge
-from wsd_tui.store.items import ID, KEY, ItemWriter, number
+from wsd_tui.store.items import ID, KEY, Items, ItemWriter, number
 from wsd_tui.text.finder import Finder, form_of
+
+OTHER_FIELD = "if labels are in another field than `sense`, name it: --columns sense=label"
 
 
 class ReadOptions(TypedDict, total=False):
@@ -81,8 +85,8 @@ def add(
 
 def _meant(space: Workspace, name: str | Word) -> list[Word]:
     word = Word.parse(name) if isinstance(name, str) else name
-    known = space.named(word)
-    return known if known and (space.settings.senses == "table" or known[0].lemma == word.lemma) else [word]
+    word = Word(space.spelt(word.lemma), word.pos)
+    return [known for known in space.named(word) if known.lemma == word.lemma] or [word]
 
 
 class _Adding:
@@ -101,10 +105,10 @@ class _Adding:
         self._open: dict[Word, bool] = {}  # whether labels may make up the word's senses
         self._stored: dict[str, tuple[dict[int, Word], Counter[int]]] = {}
         self._seen: Counter[int] = Counter()
-        self._ids: dict[int, int] | None = None
         self._said: dict[Word, set[tuple[object, ...]]] = {}
         self._labelled: dict[tuple[str, str], object] = {}
-        self._spellings: dict[Word, Word] = {}
+        self._spelt = cache(space.spelt)
+        self._other_labels = False
 
     def read(self, sources: list[Source], words: list[Word], first: int | None, dry_run: bool) -> None:
         finders: list[Finder] = []
@@ -141,10 +145,8 @@ class _Adding:
 
     def _wanted(self, record: Record) -> Record | None:
         item = record.item
-        if item.word not in self._spellings:  # "Bank" in a file is the sense table's "bank"
-            alike = self.space.named(Word(item.lemma)) if self.space.settings.senses == "table" else []
-            self._spellings[item.word] = Word(alike[0].lemma, item.pos) if alike else item.word
-        word = self._spellings[item.word]
+        word = Word(self._spelt(item.lemma), item.pos)
+        self._other_labels |= "label" in (item.extra or ()) and self.reading.labels
         if self.only and self.only.isdisjoint([word, Word(word.lemma)] if word.pos else word.siblings()):
             self.passed["items of other lemmas"] += 1
             return None
@@ -158,7 +160,7 @@ class _Adding:
         if word not in self._open:
             self.draft.copy_in(word)
             unlisted = not self.draft.inventory(word.lemma).senses(word.pos)
-            unlisted &= not self.space.has_lexicon or self.role == "pool"
+            unlisted &= not self.space.has_lexicon or self.role != "source"
             self._open[word] = self.space.settings.senses == "none" or unlisted
         senses = self._senses(word, record)
         if senses is None:
@@ -170,6 +172,8 @@ class _Adding:
             self.result.added += code not in homes
             homes[code] = word
             stored = replace(item, pos=word.pos) if word != item.word else item
+            if not item.id and item.extra and self.role == "pool":
+                stored = replace(stored, id=self._free_id(item, code))
             if not dry_run:
                 if word not in self.writers:
                     self.writers[word] = ItemWriter(self.store.shelf, word)
@@ -192,17 +196,28 @@ class _Adding:
                     counts.update(keys)
         return self._stored[lemma]
 
+    @cached_property
+    def _ids(self) -> dict[int, int]:
+        """The key of each id in the pool."""
+        indexes = (self.store.shelf.index(add.file) for add in self.store.events(Add) if add.role == "pool")
+        return {i: key for each in indexes for key, i in each[each[:, ID] != 0][:, [KEY, ID]].tolist()}
+
+    def _free_id(self, item: Item, code: int) -> str:
+        ids = (each and self.id_prefix + each for each in ids_for(item))
+        if free := next(each for each in ids if number(each) not in self._ids):
+            self._ids[number(free)] = code
+        return free
+
     def _id_is_new(self, item: Item, code: int, place: str) -> bool:
-        if self._ids is None:
-            files = [add.file for add in self.store.events(Add) if add.role == self.role == "pool"]
-            indexes = map(self.store.shelf.index, files)
-            self._ids = {i: key for each in indexes for key, i in each[each[:, ID] != 0][:, [KEY, ID]].tolist()}
         if self.role != "pool":  # nothing refers to these by id
             return self._seen[code] > self._of_lemma(item.lemma)[1][code]
         if (known := self._ids.get(number(item.id))) is None:
             self._ids[number(item.id)] = code
         elif known != code:
-            raise WsdError(f"{place}: the id '{item.id}' is used for another item; change it, or give --id-prefix")
+            raise WsdError(
+                f"{place}: the id '{item.id}' is used for another item; "
+                "change it, or add this file by itself with --id-prefix"
+            )
         return known is None
 
     def _senses(self, word: Word, record: Record) -> tuple[str, ...] | None:
@@ -222,7 +237,7 @@ class _Adding:
         elif unknown and self.role != "source":
             self.reading.bad(
                 f"{record.place}: {self.draft.unknown(word, unknown[0])}; correct it, add the sense with "
-                "`wsd-tui senses add`, or give --skip-bad"
+                f"`wsd-tui senses add`{SKIP_BAD}"
             )
         else:
             return tuple(sorted(ids))
@@ -239,10 +254,12 @@ class _Adding:
         elif (said := (new.item, new.annotator, new.senses, new.outcome)) not in self._said[word]:
             self._said[word].add(said)
             self.judgements.append(Judge(word=word, judgement=new))
+        elif self.store.ledger(word).answers(new.item).get(new.annotator, new.label) != new.label:
+            self.passed["labels that their author has changed since; `wsd-tui label` changes them back"] += 1
 
     def commit(self, paths: list[Path]) -> None:
         if self.role != "pool" and not self.hits:
-            raise WsdError(f"{some(paths) or 'the input'}: no item has a label in the project's senses; check the file")
+            raise WsdError(f"{some(paths) or 'the input'}: no item has a label in the project's senses; {OTHER_FIELD}")
         names = tuple(os.path.relpath(path.resolve(), (self.space.folder or Path()).resolve()) for path in paths)
         events: list[Event] = [*self.draft.events]
         for done, (word, writer) in enumerate(self.writers.items()):
@@ -255,12 +272,23 @@ class _Adding:
         if self.space.settings.overlap and self.role == "pool" and not self.store.overlap():
             team.draw_overlap(self.space, self.space.settings.overlap)
 
+    def _gold_in_pool(self, lemma: str) -> int:
+        shelf, gold = self.store.shelf, self.store.files(lemma, "gold")
+        if not gold:
+            return 0
+        pool = self.store.files(lemma, "pool")
+        return len(Items(shelf, pool)) - len(Items(shelf, pool, without=Items(shelf, gold).index[:, KEY]))
+
     def report(self) -> Added:
         result = self.result
         result.labels = len(self.judgements)
         by_hits = sorted(self.hits.items(), key=lambda pair: (-pair[1].total(), pair[0]))
         result.hits = {str(word): dict(forms.most_common()) for word, forms in by_hits}
         result.left_out += [f"{count:,} {why}" for why, count in self.passed.items()]
+        if self._other_labels and not self._labelled:
+            result.notes.append(f"No label was read; {OTHER_FIELD}.")
+        if self.role != "source" and (both := sum(map(self._gold_in_pool, {word.lemma for word in self.hits}))):
+            result.notes.append(f"{counted(both, 'item')} of the pool are gold too, so never shown or trained on.")
         if self.draft.made:
             result.notes.append(f"New senses: {some(f'{sense.word} {sense.name}' for sense in self.draft.made)}.")
         if bare := [word for word in self._open if not self.draft.inventory(word.lemma).senses(word.pos)]:

@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from wsd_tui import plugins
 from wsd_tui.domain import WsdError
+from wsd_tui.features.base import make_feature
 from wsd_tui.project.workspace import Workspace
 from wsd_tui.resources import Finding
 from wsd_tui.store.events import Add
@@ -34,6 +36,13 @@ def check(space: Workspace, folder: Path) -> Iterator[Finding]:
     yield from (Finding("journal", "", damage) for damage in store.journal.damage)
     if not store.journal.damage:
         yield Finding("journal", f"{len(store.journal.events):,} events", "")
+    try:
+        plugins.check("learners", space.settings.learner)
+        space.analyser.analyse([""])
+        for spec in space.settings.features:
+            make_feature(spec)
+    except WsdError as error:
+        yield Finding("settings", "", str(error))
     uses = 0
     for done, add in enumerate(adds := store.events(Add)):
         space.progress("Checking item files", done, len(adds))

@@ -27,11 +27,12 @@ def _gold(space: Workspace, records: Iterable[Record]) -> list[tuple[Item, Label
     ids: dict[Word, dict[str, str]] = {}
     gold = []
     for record in records:
-        if (word := record.item.word) not in ids:
+        item = msgspec.structs.replace(record.item, lemma=space.spelt(record.item.lemma))
+        if (word := item.word) not in ids:
             ids[word] = space.engine.inventory(word).ids(word.pos)
         senses = tuple(dict.fromkeys(ids[word].get(name, f"?:{name}") for name in record.senses))
         if senses or record.outcome not in (None, "skip"):
-            gold.append((record.item, senses or (str(record.outcome),)))
+            gold.append((item, senses or (str(record.outcome),)))
     return gold
 
 

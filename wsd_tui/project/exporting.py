@@ -5,12 +5,19 @@ from itertools import islice
 
 from wsd_tui.domain import NULL_CLASSES, Prediction, Record, Word
 from wsd_tui.project.workspace import Workspace
+from wsd_tui.store.items import Items
 
 
 def _records(space: Workspace, word: Word, *, everything: bool) -> Iterator[Record]:
     ledger, names = space.store.ledger(word), space.store.inventory(word.lemma).names(word.pos)
     seen: set[str] = set()
-    for record in space.store.items(word).records(None if everything else [*ledger.labels, *ledger.stale]):
+    # A label stays its author's work even when its item has since been made gold.
+    items = (
+        space.store.items(word)
+        if everything
+        else Items(space.store.shelf, space.store.files(word.lemma, "pool", word.pos))
+    )
+    for record in items.records(None if everything else [*ledger.labels, *ledger.stale]):
         key = record.item.key
         if key in seen and not record.item.id:  # a repeat is written only to give its own id back
             continue

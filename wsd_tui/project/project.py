@@ -5,7 +5,7 @@ Each part is imported where it is used, so that opening a project loads no reade
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, Unpack
+from typing import TYPE_CHECKING, Any, Self, Unpack, get_args
 
 import msgspec
 
@@ -46,17 +46,19 @@ class Project(Workspace):
         annotator: str | None = None,
         progress: Progress = quiet,
         group: str | None = None,
+        reading: "ReadOptions | None" = None,
         **options: Unpack["Options"],
     ) -> Self:
-        """Make a project. The options are those of `wsd-tui init`."""
-        from wsd_tui.formats import read_senses
+        """Make a project. The options are those of `wsd-tui init`; `reading` is for its sense table."""
+        from wsd_tui.formats import Reading, read_senses
         from wsd_tui.project import creating, senses
 
         if group:
             options["shared"] = True
         with creating.removed_on_failure(folder := Path(folder)):
-            table = read_senses(path) if (path := creating.sense_file(options)) else []
+            table = read_senses(path, how := Reading(**reading or {})) if (path := creating.sense_file(options)) else []
             chosen, notes = creating.settle(options, table, progress)
+            notes += [f"Left out: {each}" for each in how.left_out] if table else []
             creating.lay_out(folder, chosen, group)
             project = cls(folder, chosen, annotator, progress)
             if project.has_lexicon and table:
@@ -70,7 +72,10 @@ class Project(Workspace):
                 senses.import_table(project, table, setup=True)
             if source := creating.source_file(options):
                 added = project.add(source, role="source")
-                notes += [f"{added.added:,} source examples.", *(f"Left out: {each}." for each in added.left_out)]
+                notes += [
+                    f"The source is {source}: {added.added:,} examples.",
+                    *(f"Left out: {each}." for each in added.left_out),
+                ]
         project.notes = notes
         return project
 
@@ -145,6 +150,8 @@ class Project(Workspace):
         seed: int | None = None,
     ) -> list[dict[str, Any]]:
         """The items to label next. In a shared project they are kept from the others for two minutes."""
+        if mode not in get_args(Mode) or count < 0:
+            raise WsdError(f"give a count of 0 or more, and a mode of {', '.join(get_args(Mode))}")
         self.reseed(seed)
         claims = self.folder and Claims(self.folder, self.annotator)
         taken = frozenset(claims.of_others() if claims else ())
@@ -167,7 +174,7 @@ class Project(Workspace):
 
     def label(
         self,
-        item: str | Mapping[str, Any] | Iterable[Mapping[str, Any]],
+        item: str | int | Mapping[str, Any] | Iterable[Mapping[str, Any]],
         sense: str | Sequence[str] | None = None,
         *,
         adjudicate: bool = False,
@@ -178,8 +185,8 @@ class Project(Workspace):
         `more` takes `outcome`, `flag` and `note`. Returns how many labels were new.
         """
         self.store.refresh()
-        if isinstance(item, str | Mapping):
-            answer = {"id": item} if isinstance(item, str) else dict(item)
+        if isinstance(item, str | int | Mapping):
+            answer = dict(item) if isinstance(item, Mapping) else {"id": item}
             item = [answer | more | ({} if sense is None else {"sense": sense})]
         answers = ((f"answer {number}", answer) for number, answer in enumerate(item, 1))
         return labelling.label(self, answers, ruling=adjudicate)[0]

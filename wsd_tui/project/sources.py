@@ -1,16 +1,18 @@
 """What `add` and `tag` read: files, folders, standard input, other projects and the API's own values."""
 
+import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from itertools import groupby, islice
+from itertools import chain, count, groupby, islice, repeat
 from pathlib import Path
 from random import Random
 from typing import Any, cast
 
 from wsd_tui import settings
-from wsd_tui.domain import Item, Passage, Record, Sense, Word
+from wsd_tui.domain import Item, Passage, Record, Sense, Word, WsdError
 from wsd_tui.files import FILE_NAME
-from wsd_tui.formats import Reading, read, record_from
+from wsd_tui.formats import Reading, from_dict, read
+from wsd_tui.formats.reading import shown
 from wsd_tui.project.exporting import labelled
 from wsd_tui.project.workspace import Workspace
 from wsd_tui.text.content import content_items
@@ -33,7 +35,9 @@ def entries(sources: Iterable[Source], reading: Reading, *, projects: bool = Fal
         if isinstance(source, Record | Passage):
             yield source
         elif isinstance(source, Mapping):
-            yield record_from(dict(source), f"item {number}", reading)
+            yield from from_dict(source, f"item {number}", reading)
+        elif isinstance(source, str) and " " in source and not os.path.exists(source):
+            raise WsdError(f"{shown(source)}: no such file; from Python, give a sentence as {{'text': ...}}")
         elif projects and (Path(source) / FILE_NAME).is_file():
             reading.recognised[str(source)] = "the labels of a project"
             yield from labelled(Workspace(Path(source), settings.load(Path(source))))
@@ -50,12 +54,18 @@ def with_targets(
         yield from find(same) if raw else same
 
 
+def ids_for(item: Item) -> Iterator[str]:
+    """The ids that a use in a row's sentence may have: the row's own, and then ID#2 and so on."""
+    row = str((item.extra or {}).get("sentence_id", ""))
+    return chain([row], (f"{row}#{n}" for n in count(2))) if row else repeat("")
+
+
 def all_words(space: Workspace, passages: Iterable[Passage]) -> Iterator[Item]:
     lookup = space.lexicon.base if space.has_lexicon else lambda form, pos: None
     return content_items(passages, space.analyser, space.settings.language, lookup)
 
 
-def commonest(space: Workspace, found: Iterable[Entry], count: int) -> list[Word]:
+def commonest(space: Workspace, found: Iterable[Entry], most: int) -> list[Word]:
     """The most frequent content words that have, or may turn out to have, several senses."""
     marked: Counter[Word] = Counter()
     sample: list[Passage] = []
@@ -85,4 +95,4 @@ def commonest(space: Workspace, found: Iterable[Entry], count: int) -> list[Word
         senses = space.store.senses(word) or space.lexicon_senses(word)
         return len(senses) > 1 or (space.settings.senses == "none" and not senses)
 
-    return list(islice(filter(ambiguous, sorted(marked, key=lambda word: (-marked[word], word))), count))
+    return list(islice(filter(ambiguous, sorted(marked, key=lambda word: (-marked[word], word))), most))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self, Unpack
 import msgspec
 
 from wsd_tui import resources
-from wsd_tui.domain import Item, Passage, Prediction, Progress, Record, Word, WsdError, digest, quiet
+from wsd_tui.domain import Item, Passage, Prediction, Progress, Record, Sense, Word, WsdError, digest, quiet
 from wsd_tui.engine.predicting import Tagging, predict
 from wsd_tui.formats import Reading, to_wire
 from wsd_tui.project import sources
@@ -25,11 +25,25 @@ BATCH = 2048
 MODELS_IN_MEMORY = 6000
 
 
+def _items(found: Iterable[Record | Item | Sense]) -> Iterator[Item]:
+    row, ids = None, iter([""])
+    for each in found:
+        if isinstance(each, Record):
+            yield each.item
+        elif isinstance(each, Item) and each.extra:
+            if row != (row := each.extra.get("sentence_id", "")):
+                ids = sources.ids_for(each)
+            yield msgspec.structs.replace(each, id=next(ids))
+        elif isinstance(each, Item):
+            yield each
+
+
 class Tagger:
     def __init__(self, space: Workspace) -> None:
         self.space = space
         self.left_out: list[str] = []
         self._tagging = lru_cache(MODELS_IN_MEMORY)(self._load)
+        self._spelt = lru_cache(MODELS_IN_MEMORY)(space.spelt)
 
     @classmethod
     def load(cls, folder: str | Path, progress: Progress = quiet) -> Self:
@@ -51,12 +65,14 @@ class Tagger:
         **options: Unpack["ReadOptions"],
     ) -> Iterator[tuple[Record, Prediction]]:
         """Below the threshold of confidence, the answer is null."""
+        if not 0 <= threshold <= 1:
+            raise WsdError(f"the threshold {threshold} is no probability; give one from 0 to 1")
         if all_words and not self.space.has_lexicon:
             raise WsdError("--all-words needs a project with a lexicon's senses; make one with --senses wordnet")
         reading = Reading(self.space.settings.language, labels=False, left_out=self.left_out, **options)
         find = partial(sources.all_words, self.space) if all_words else self._find
         found = sources.with_targets(sources.entries(sources.several(source), reading), find)
-        items = (each.item if isinstance(each, Record) else each for each in found if isinstance(each, Record | Item))
+        items = _items(found)
         done = 0
         while batch := list(islice(items, BATCH)):
             predictions = predict([*map(self._respelt, batch)], self.space.featuriser, self._tagging)
@@ -82,14 +98,8 @@ class Tagger:
     def _find(self, passages: Iterable[Passage]) -> Iterator[Item]:
         return self._finder.find(passages)
 
-    @cached_property
-    def _spellings(self) -> dict[str, str]:
-        lemmas = [word.lemma for word in self.words()] if not self.space.has_lexicon else []
-        return {lemma.casefold(): lemma for lemma in lemmas} | {lemma: lemma for lemma in lemmas}
-
     def _respelt(self, item: Item) -> Item:
-        """ "Bank" is the sense table's "bank", unless the table has both."""
-        lemma = self._spellings.get(item.lemma) or self._spellings.get(item.lemma.casefold(), item.lemma)
+        lemma = self._spelt(item.lemma)
         return item if lemma == item.lemma else msgspec.structs.replace(item, lemma=lemma)
 
     @cached_property

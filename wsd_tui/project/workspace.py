@@ -121,6 +121,14 @@ class Workspace:
         alike = [w for w in words if w.lemma.casefold() == asked.lemma.casefold() and asked.pos in ("", w.pos)]
         return [word for word in alike if word.lemma == asked.lemma] or alike
 
+    def spelt(self, lemma: str) -> str:
+        """A lemma as the inventory has it: "Bank" is a table's "bank", unless the table has both."""
+        if self.settings.senses == "wordnet":
+            return lemma.lower()
+        if self.settings.senses != "table" or lemma in (lemmas := self.store.lemmas()):
+            return lemma
+        return next((known for known in lemmas if known.casefold() == lemma.casefold()), lemma)
+
     def word(self, name: str | Word) -> Word:
         """The one word of the project that a name stands for."""
         words = self.named(name)

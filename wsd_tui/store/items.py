@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wsd_tui.domain import Item, Record, Word, WsdError, digest
-from wsd_tui.files import make_folder, replacing, safe_name, share, sync_folder
+from wsd_tui.files import make_folder, naming, replacing, safe_name, share, sync_folder
 from wsd_tui.text.finder import form_of
 
 Numbers = NDArray[np.uint64]
@@ -152,7 +152,10 @@ class ItemWriter:
     def _spill(self, *, durable: bool) -> None:
         path = self._shelf.path(self._partial)
         make_folder(path.parent)
-        with path.open("ab") as stream:  # opened anew each time: an add may have thousands of words
+        with (
+            naming(path.parent),
+            path.open("ab") as stream,
+        ):  # opened anew each time: an add may have thousands of words
             stream.write(self._buffer)
             if durable:
                 stream.flush()

@@ -3,7 +3,7 @@
 import time
 import uuid
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, KeysView, Sequence
 from operator import attrgetter
 from pathlib import Path
 from typing import TypeVar, cast
@@ -156,8 +156,8 @@ class Store:
         events = [*self._edited.get(word.lemma, ()), *judged]
         return digest(*sorted(event.id for event in events if self.live(event)))
 
-    def lemmas(self) -> list[str]:
-        return sorted(self._edited)
+    def lemmas(self) -> KeysView[str]:
+        return self._edited.keys()
 
     def words(self, role: Role = "pool") -> dict[Word, int]:
         """The words that have items, commonest first, with how many uses were added. Opens no file."""
