@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 SPARSE_WEIGHT = 0.3  # beside vectors
 _CELLS = 100_000  # of a kernel that are worked on at once
+_SIEVE = 4095
 GRID = 2048
 """Vectors are rounded to whole numbers at this length. Float32 then sums their products without error, so
 a similarity is the same in any batch and on any processor."""
@@ -98,6 +99,13 @@ class Points:
         starts = np.flatnonzero(np.diff(columns, prepend=-1))
         return columns[starts], pairs.astype(np.int32), np.append(starts, len(pairs))
 
+    @cached_property
+    def _sieve(self) -> Array:
+        """By their low bits, the columns that may be among these. It spares most of a binary search."""
+        sieve = np.zeros(_SIEVE + 1, bool)
+        sieve[self.columns & _SIEVE] = True
+        return sieve
+
     def kernel(self, others: "Points") -> Array:
         """A row for each of `others`, and a column for each of these."""
         kernel = np.divide(others.dense @ self.dense.T, GRID**2, dtype=float)
@@ -111,11 +119,12 @@ class Points:
     def _common(self, others: "Points") -> Array:
         """How many columns each of `others` has in common with each of these."""
         columns, owners, ends = self.postings
-        places = np.searchsorted(columns[:-1], others.columns)
-        found = np.flatnonzero(columns[places] == others.columns)
+        likely = np.flatnonzero(self._sieve[others.columns & _SIEVE])
+        places = np.searchsorted(columns[:-1], others.columns[likely])
+        found = columns[places] == others.columns[likely]
         starts = ends[places[found]]
         sizes = ends[places[found] + 1] - starts
-        rows = np.repeat(np.arange(len(others)), others.sizes)[found]
+        rows = np.repeat(np.arange(len(others)), others.sizes)[likely[found]]
         cells = np.repeat(rows * len(self), sizes) + owners[_ranges(starts, sizes)]
         return np.bincount(cells, minlength=len(others) * len(self)).reshape(len(others), -1)
 
