@@ -219,7 +219,7 @@ async def test_the_concordance_labels_all_matches_as_one_step(project):
         await person.enters("BANK of")
         await person.sees(" 8 lines")
         await person.press("a", "4")
-        await person.sees("Labelled 8")
+        await person.sees("Labelled 8 lines")
         assert {(each.senses, each.reason) for each in judgements(project)} == {(("n:mass",), "bulk")}
         for key, heading in {"s": "left neighbour", "m": "most alike", "v": "least like", "g": "group 1"}.items():
             await person.press(*["u"] * (key == "s"), key)

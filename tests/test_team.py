@@ -129,3 +129,27 @@ def test_two_accounts_share_a_project_whatever_their_umask(truth):
             as_account(uid, umask, work)
         assert len(Project.open(folder).export()) == 17
         assert {path.stat().st_uid for path in (folder / "journal").iterdir()} == {0, 61001, 61002}
+
+
+def test_a_ruling_whose_sense_is_split_is_exported_and_asked_again(people):
+    ann, bob, cy = people
+    key = ann.next(3)[1]["id"]
+    ann.label(key, "money")
+    bob.label(key, "river")
+    cy.label(key, "row", adjudicate=True)
+    senses.split(cy, BANK, "row", ["row", "panel"])
+    cy.add(exported := cy.export())
+    assert [row["sense"] for row in exported] == ["row"]
+    assert [row["id"] for row in ann.next(9) if row["reason"] == "split"] == [key]
+    ann.label(key, "panel")
+    assert [row["sense"] for row in cy.export()] == ["panel"]
+
+
+def test_senses_given_one_name_in_two_copies_stay_apart(people, tmp_path):
+    ann = people[0]
+    cy = Project.open(shutil.copytree(ann.folder, tmp_path / "away"), annotator="cy")
+    senses.new_sense(ann, BANK, "new", "a tilt")
+    senses.new_sense(cy, BANK, "new", "a shot in pool")
+    assert "two senses called 'new'" in team.merge(ann, cy.folder)[1][0]
+    senses.merge(ann, BANK, "new (2)", "new")
+    assert [sense.name for sense in ann.senses("bank")][5:] == ["new"]

@@ -144,10 +144,10 @@ def merge(
 
     counts = {}
     for copy in copies:
-        counts[str(copy)], damage = team.merge(project, copy)
-        say(*damage[:3], f"{copy}: {counted(counts[str(copy)], 'new event')}.")
-    disputed = len(team.disputes(project, blind=False))
+        counts[str(copy)], notes = team.merge(project, copy)
+        say(*notes, f"{copy}: {counted(counts[str(copy)], 'new event')}.")
+    disputed = len(team.disputes(project))
     if as_json:
         json_lines([{"events": counts, "disputed": disputed}])
     elif disputed:
-        say(f"{disputed:,} disagreements wait for adjudication; `wsd-tui agreement` has the figures.")
+        say(f"Waiting for adjudication: {counted(disputed, 'disagreement')}. `wsd-tui agreement` has the figures.")

@@ -8,7 +8,6 @@ from typer import Argument, Option
 
 from wsd_tui.cli.options import Json, Lemmas, opened, takes
 from wsd_tui.cli.output import console, json_lines, report, say, show
-from wsd_tui.domain import counted
 
 if TYPE_CHECKING:
     from wsd_tui.project.project import Project
@@ -70,8 +69,8 @@ def concordance(
         if not (filter or count):
             raise typer.BadParameter("choose the lines with --filter or --count", param_hint="--label")
         keys = [line.key for line in lines if line.key not in hidden]
-        labelling.label_many(project, word, keys, (Draft(project).sense(word, label).id,))
-        say(f"Labelled {counted(len(keys), 'line')}. `wsd-tui undo` takes that back.")
+        done = labelling.label_many(project, word, keys, (Draft(project).sense(word, label).id,))
+        say(f"{done}. `wsd-tui undo` takes that back.")
         return
     labels, names = project.store.ledger(word).labels, project.store.inventory(word.lemma).names(word.pos)
     items = project.store.items(word).get(line.key for line in lines)

@@ -19,6 +19,7 @@ from wsd_tui.cli.options import (
     takes,
 )
 from wsd_tui.cli.output import json_lines, report, say
+from wsd_tui.domain import counted
 
 if TYPE_CHECKING:
     from wsd_tui.project.project import Project
@@ -113,7 +114,7 @@ def split(
     """Replace a sense by two or more. Its items are asked again."""
     from wsd_tui.project import senses
 
-    say(f"Split '{sense}': {senses.split(project, project.word(lemma), sense, parts):,} items are queued.")
+    say(f"Split '{sense}': {counted(senses.split(project, project.word(lemma), sense, parts), 'item')} to ask again.")
 
 
 @app.command()
@@ -122,7 +123,7 @@ def retire(project: "Project", lemma: Lemma, sense: Name) -> None:
     """Take a sense off the menu. Its items are asked again."""
     from wsd_tui.project import senses
 
-    say(f"Retired '{sense}': {senses.retire(project, project.word(lemma), sense):,} items are queued.")
+    say(f"Retired '{sense}': {counted(senses.retire(project, project.word(lemma), sense), 'item')} to ask again.")
 
 
 @app.command("import")

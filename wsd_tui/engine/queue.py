@@ -68,7 +68,7 @@ class Queue:
 
     def _overlap(self, request: Request) -> Iterator[Use]:
         for key, word in self.store.overlap().items():
-            due = request.annotator not in self.store.ledger(word).answers(key)
+            due = not self.store.ledger(word).seen_by(key, request.annotator)
             due = due and not resting(self.store, word, key, request.annotator)
             if request.word in (None, word) and due and key in self.store.items(word):
                 yield word, key

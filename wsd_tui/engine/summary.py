@@ -143,6 +143,7 @@ def _sense_facts(
         known /= max(items.uses, 1)
         low, high = wilson(sum(each in labels[key] for key in sample), len(sample)) if sample else (0.0, 1.0)
         low, high = (min(max(bound, known), known + unlabelled) for bound in (low, high))
-        frequency = Estimate(min(max(shares.get(each, 0.0), low), high), low, high, len(sample))
+        share = shares.get(each, 0.0)
+        frequency = Estimate(share, min(low, share), max(high, share), len(sample))
         recall = 1 - wrong.total() / len(own) if own else None
         yield SenseFacts(names[each], glosses.get(each, ""), len(own), recall, frequency, dict(wrong.most_common()))

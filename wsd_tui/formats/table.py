@@ -110,7 +110,7 @@ def _sense(ours: dict[str, Any], reading: Reading) -> Sense:
     word: Word = reading.words[0] if "lemma" not in ours and len(reading.words) == 1 else wire.word_of(ours)
     name = wire.name_of(ours["sense"])
     if not word.lemma or not name:
-        raise WsdError(f"has no {'sense' if word.lemma else 'lemma'}; give one in every row")
+        raise WsdError(f"has no {'sense' if word.lemma else 'lemma'}; give one in every row, and unmerge merged cells")
     examples = re.split(r"[|\r\n]", str(ours.get("examples") or ours.get("text", "")))
     return Sense(
         *word,

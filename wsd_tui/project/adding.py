@@ -80,6 +80,8 @@ def add(
     finally:
         for writer in adding.writers.values():
             writer.discard()
+    if space.settings.overlap and role == "pool" and not (dry_run or first or space.store.overlap()):
+        team.draw_overlap(space, space.settings.overlap)
     return adding.report()
 
 
@@ -162,6 +164,11 @@ class _Adding:
             unlisted = not self.draft.inventory(word.lemma).senses(word.pos)
             unlisted &= not self.space.has_lexicon or self.role != "source"
             self._open[word] = self.space.settings.senses == "none" or unlisted
+        if self.role == "pool" and record.senses and (old := self.store.ledger(word).stale.get(key)):
+            names = self.draft.inventory(word.lemma).names(word.pos)
+            if {*record.senses} == {names[each] for each in old}:
+                self.passed["labels from before their sense was split or retired"] += 1
+                record = replace(record, senses=())
         senses = self._senses(word, record)
         if senses is None:
             return
@@ -269,8 +276,6 @@ class _Adding:
             file, count = writer.finish(), writer.count
             events.append(Add(word=word, file=file, role=self.role, count=count, paths=names, raw=raw, by_tag=by_tag))
         self.space.record([*events, *self.judgements], setup=True)
-        if self.space.settings.overlap and self.role == "pool" and not self.store.overlap():
-            team.draw_overlap(self.space, self.space.settings.overlap)
 
     def _gold_in_pool(self, lemma: str) -> int:
         shelf, gold = self.store.shelf, self.store.files(lemma, "gold")

@@ -62,6 +62,8 @@ def guesses(space: Workspace, word: Word, keys: Sequence[str]) -> dict[str, tupl
     from wsd_tui.engine.predicting import best_classes
 
     model, blind = space.engine.trainer(word).model(), team.hidden(space)
+    if space.settings.audit_share:  # one of these may be on the annotator's screen
+        blind |= {key for scope in (word, None) for _, key in islice(space.queue.audit.unanswered(scope), 2)}
 
     def best(rows: "Rows") -> Iterator[tuple[str, float]]:
         probabilities = model.probabilities(rows)

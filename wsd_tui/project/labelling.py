@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
-from wsd_tui.domain import OUTCOMES, Item, Judgement, Label, Passage, Reason, Record, Sense, Word, WsdError
+from wsd_tui.domain import OUTCOMES, Item, Judgement, Label, Passage, Reason, Record, Sense, Word, WsdError, counted
 from wsd_tui.engine.audit import Audit
 from wsd_tui.engine.question import Question, closed_keys
 from wsd_tui.project.senses import Draft
@@ -111,10 +111,15 @@ def _same(draft: Draft, old: Judge, new: Judge) -> bool:
     return before.reason != "bulk" and said == (now.senses, now.outcome, now.flag, now.note)
 
 
-def label_many(space: Workspace, word: Word, keys: Sequence[str], given: Label) -> None:
-    """One label for many lines: one batch, so one retrain and one undo."""
+def label_many(space: Workspace, word: Word, keys: Sequence[str], given: Label) -> str:
+    """One label for many lines: one batch, so one retrain and one undo. Returns what it did."""
+    if not keys:
+        raise WsdError("there is no line to label; change the filter (overlap items are labelled in the annotator)")
+    ledger = space.store.ledger(word)
+    replaced = sum(ledger.answers(key).get(space.annotator, given) != given for key in keys)
     reason: Reason = "bulk" if len(keys) > 1 else "search"
     space.record([judged(space, word, key, given, reason) for key in keys])
+    return f"Labelled {counted(len(keys), 'line')}" + f", replacing {replaced:,} of your labels" * bool(replaced)
 
 
 def typed_question(space: Workspace, word: Word, text: str) -> Question:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from wsd_tui.domain import Item, Word
+from wsd_tui.project import team
 from wsd_tui.project.workspace import Workspace
 
 EXAMPLES = 3
@@ -20,7 +21,7 @@ def _examples(space: Workspace, word: Word) -> dict[str, list[str]]:
     """Whole, readable sentences that the model is surest of. Those that a person labelled come first."""
     trainer, labels = space.engine.trainer(word), space.store.labels(word)
     model, names = trainer.model(), trainer.inventory.names(word.pos)
-    keys = list(dict.fromkeys([*list(labels)[:1000], *space.engine.window(word)[0]]))
+    keys = sorted({*list(labels)[:1000], *space.engine.window(word)[0]} - team.hidden(space))
     items = space.store.items(word).get(keys)
     ranked: dict[str, list[tuple[tuple[bool, bool, float], str]]] = {}
     for key, item, row in zip(

@@ -41,7 +41,7 @@ class Draft:
         self.check_name(sense.word, sense.name)
         if len(inventory.defined) >= MAX_SENSES:
             raise WsdError(f"{sense.word} would have over {MAX_SENSES:,} senses; check the column of senses")
-        self.made.append(sense := inventory.identified(sense))
+        self.made.append(sense := inventory.identified(sense, improvised=improvised))
         self.add([Define(word=sense.word, sense=sense, improvised=improvised)])
         return sense
 

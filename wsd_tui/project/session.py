@@ -51,6 +51,7 @@ class Session:
         self._claims = Claims(folder, project.annotator)
         self._ahead = self._cache.get(project.annotator, self._stamp(), list[Question]) or []
         self._shown_at = 0.0
+        self._taken: frozenset[str] = frozenset()
         self._links: list[Link] = []
         self._listener: Callable[[News], object] = lambda news: None
 
@@ -87,7 +88,7 @@ class Session:
     def want(self) -> None:
         """Tell the worker what is on screen. That also makes it retrain."""
         if self._links:
-            taken = frozenset(self._claims.of_others())
+            taken = self._taken = frozenset(self._claims.of_others())
             request = Request(
                 self.project.annotator, AHEAD, None, self.word, self.mode, BLOCK, self.current, taken=taken
             )
@@ -118,6 +119,14 @@ class Session:
     def renew_claim(self) -> None:
         self._claims.hold([self.current.item.key] if self.current and self.current.reason != "overlap" else [])
 
+    def others_hold_items(self) -> bool:
+        return bool(self._taken)
+
+    def look_again(self) -> None:
+        """With nothing to ask, see whether others have let go of items."""
+        if self.current is None and self._taken != self._claims.of_others():
+            self.want()
+
     def _still_open(self, question: Question) -> bool:
         item, store, me = question.item, self.project.store, self.project.annotator
         ledger, key = store.ledger(item.word), item.key
@@ -125,7 +134,7 @@ class Session:
         if key not in store.items(item.word) or (self.last and self.last[0].key == key and self.last[1] != ("skip",)):
             return False
         if question.reason == "overlap":
-            return me not in ledger.answers(key) and not resting(store, item.word, key, me)
+            return not ledger.seen_by(key, me) and not resting(store, item.word, key, me)
         if question.reason == "check":
             return mine is not None and mine.reason != "check" and me not in ledger.skips.get(key, ())
         if question.reason == "audit":

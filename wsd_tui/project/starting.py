@@ -48,7 +48,7 @@ class Start:
             self._senses = "wordnet"
         elif "," in answer:
             self._names = list(dict.fromkeys(filter(None, map(str.strip, answer.split(",")))))
-        elif answer.lower() not in ("", "none"):
+        elif answer.lower() not in ("", "none", "nothing"):
             raise WsdError(f"{answer}: no such file; to name senses here, put commas between them")
 
     def set_text(self, answer: str) -> None:

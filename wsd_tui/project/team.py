@@ -47,7 +47,7 @@ def draw_overlap(space: Workspace, size: int) -> None:
 def hidden(space: Workspace) -> set[str]:
     """The overlap items that the annotator has yet to label: no screen shows an answer for them."""
     ledger = space.store.ledger
-    return {key for key, word in space.store.overlap().items() if space.annotator not in ledger(word).answers(key)}
+    return {key for key, word in space.store.overlap().items() if not ledger(word).seen_by(key, space.annotator)}
 
 
 def agreements(space: Workspace, words: Sequence[Word] = ()) -> Agreements:
@@ -70,21 +70,16 @@ def agreements(space: Workspace, words: Sequence[Word] = ()) -> Agreements:
     )
 
 
-def disputes(space: Workspace, *, blind: bool = True) -> list[Dispute]:
-    """With `blind`, someone who labels overlap items sees none that they have yet to label."""
-    store = space.store
-    unseen = hidden(space) if blind else set()
-    if len(unseen) == len(store.overlap()) and not store.asked[space.annotator]:
-        unseen = set()  # they only adjudicate
-    found = []
+def disputes(space: Workspace) -> list[Dispute]:
+    store, found = space.store, []
     for word in store.words():
-        keys = [key for key in store.ledger(word).disputed() if key not in unseen and key in store.items(word)]
+        keys = [key for key in store.ledger(word).disputed() if key in store.items(word)]
         found += [Dispute(item, store.ledger(word).answers(item.key)) for item in store.items(word).get(keys)]
     return found
 
 
 def merge(space: Workspace, other: Path) -> tuple[int, list[str]]:
-    """Take in a copy's events, with their own ids and clocks. Returns how many were new, and its damage."""
+    """Take in a copy's events, with their own ids and clocks. Returns how many were new, and notes."""
     theirs = settings.load(other)
     for name in ("language", "senses"):
         if getattr(theirs, name) != getattr(space.settings, name):
@@ -95,4 +90,9 @@ def merge(space: Workspace, other: Path) -> tuple[int, list[str]]:
             copy.shelf.index(add.file)  # refuses a damaged file
             with copy.shelf.open(add.file) as source, replacing(space.store.shelf.path(add.file)) as target:
                 shutil.copyfileobj(source, target)
-    return space.store.adopt(copy.journal.events.values()), copy.journal.damage
+    count = space.store.adopt(copy.journal.events.values())
+    twins = [sense for lemma in space.store.lemmas() for sense in space.store.inventory(lemma).namesakes()]
+    notes = [
+        f"{s.word} now has two senses called '{s.name}'; rename or merge them with `wsd-tui senses`." for s in twins
+    ]
+    return count, copy.journal.damage[:3] + notes

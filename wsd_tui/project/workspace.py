@@ -45,8 +45,10 @@ class Workspace:
         self, folder: Path | None, settings: Settings, annotator: str | None = None, progress: Progress = quiet
     ) -> None:
         self.folder, self.settings, self.progress = folder, settings, progress
-        self.annotator = (annotator or "").strip() or login_name()
         self.store = Store(folder, settings.seed)
+        name = (annotator or "").strip()
+        known = {each.casefold(): each for each in self.store.asked}  # "Ana" is "ana"
+        self.annotator = known.get(name.casefold(), name) or login_name()
 
     def record(self, events: Sequence[Event], *, setup: bool = False) -> str:
         return self.store.record(events, self.annotator, setup=setup)

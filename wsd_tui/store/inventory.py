@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
-from wsd_tui.domain import NULL_CLASSES, Label, Sense
+from wsd_tui.domain import NULL_CLASSES, Label, Sense, digest
 from wsd_tui.store.events import Define, Event, Merge, Retire
 
 
@@ -22,6 +22,7 @@ class Inventory:
         self.merged: dict[str, str] = {}
         self.retired: set[str] = set()
         self.improvised = False
+        self._menus: dict[str, list[Sense]] = {}
         self.history: list[Sense] = []  # every definition there has been
         for event in events:
             if isinstance(event, Define):
@@ -48,15 +49,26 @@ class Inventory:
             each in NULL_CLASSES or (each in self.defined and each not in self.retired) for each in label
         )
 
+    def _active(self, pos: str) -> list[Sense]:
+        gone = self.retired | self.merged.keys()
+        return [sense for sense in self.defined.values() if sense.id not in gone and self.fits(sense, pos)]
+
+    def namesakes(self) -> list[Sense]:
+        """Senses with the name of an earlier one, as two copies of a project can make them."""
+        first: dict[tuple[str, str], Sense] = {}
+        return [sense for sense in self._active("") if first.setdefault((sense.pos, sense.name), sense) is not sense]
+
     def senses(self, pos: str) -> list[Sense]:
-        """The menu. An unknown part of speech is offered them all, and two of one name are told apart."""
-        senses = [
-            self._with_merged(sense)
-            for sense in self.defined.values()
-            if sense.id not in self.merged and sense.id not in self.retired and self.fits(sense, pos)
-        ]
-        names = Counter(sense.name for sense in senses)
-        return [replace(s, name=f"{s.name}.{s.pos}") if names[s.name] > 1 and s.pos else s for s in senses]
+        """The menu, in which no two have one name. An unknown part of speech is offered them all."""
+        if pos not in self._menus:
+            active, seen, menu = self._active(pos), Counter[str](), []
+            kinds = Counter(name for name, _ in {(sense.name, sense.pos) for sense in active})
+            for sense in map(self._with_merged, active):
+                name = f"{sense.name}.{sense.pos}" if kinds[sense.name] > 1 and sense.pos else sense.name
+                seen[name] += 1
+                menu.append(replace(sense, name=name + f" ({seen[name]})" * (seen[name] > 1)))
+            self._menus[pos] = menu
+        return self._menus[pos]
 
     @staticmethod
     def fits(sense: Sense, pos: str) -> bool:
@@ -84,9 +96,9 @@ class Inventory:
         clear = {name: ids.pop() for name, ids in meanings.items() if len(ids) == 1}
         return clear | {sense.name: sense.id for sense in self.senses(pos)}
 
-    def identified(self, sense: Sense) -> Sense:
-        """A new sense with its id. Two copies of a project that make the same sense agree on it."""
-        sense_id = f"{sense.pos}:{sense.name}"
+    def identified(self, sense: Sense, *, improvised: bool = False) -> Sense:
+        """A new sense with its id. Two copies of a project that make the very same sense agree on it."""
+        sense_id = f"{sense.pos}{digest(sense.gloss)[:6] if improvised and sense.gloss else ''}:{sense.name}"
         while sense_id in self.defined:
             sense_id += "'"
         return replace(sense, id=sense_id)

@@ -42,18 +42,26 @@ class Ledger:
             if label:
                 self.stale[key] = label
 
-    def _verdict(self, key: str) -> Label:
-        ruling = self._inventory.label(self.rulings[key].judgement.label) if key in self.rulings else ()
-        if self._inventory.usable(ruling):
-            return ruling
-        answers = list(self.answers(key).values())
+    def _ruling(self, key: str) -> Label:
+        return self._inventory.label(self.rulings[key].judgement.label) if key in self.rulings else ()
+
+    def _votes(self, key: str) -> dict[str, Label]:
+        """The answers that count. A ruling settles those before it, even once its sense is split."""
+        since = self.rulings[key].clock if key in self.rulings else 0
+        answers = {who: label for who, label in self.answers(key).items() if self.judgements[key][who].clock > since}
         if len(answers) < 2:
-            return answers[0] if answers else ruling
-        # Someone who read the sentence outranks a bulk label, and today's senses outrank retired ones.
-        read = [label for who, label in self.answers(key).items() if self._reason(key, who) != "bulk"]
-        answers = [*filter(self._inventory.usable, read)] or [*filter(self._inventory.usable, answers)] or answers
-        (best, votes), *others = Counter(answers).most_common(2)
-        return () if others and others[0][1] == votes else best
+            return answers
+        # Today's senses outrank retired ones, and someone who read the sentence outranks a bulk label.
+        usable = {who: label for who, label in answers.items() if self._inventory.usable(label)}
+        return {who: label for who, label in usable.items() if self._reason(key, who) != "bulk"} or usable or answers
+
+    def _verdict(self, key: str) -> Label:
+        if self._inventory.usable(ruling := self._ruling(key)) or not (votes := [*self._votes(key).values()]):
+            return ruling
+        if len(votes) == 1:
+            return votes[0]
+        (best, count), *others = Counter(votes).most_common(2)
+        return () if others and others[0][1] == count else best
 
     def _reason(self, key: str, annotator: str) -> str:
         return self.judgements[key][annotator].judgement.reason
@@ -82,8 +90,11 @@ class Ledger:
 
     def disputed(self) -> list[str]:
         """The items on which annotators differ and nobody has ruled."""
+        shared = (key for key, said in self.judgements.items() if len(said) > 1)
         return [
-            key
-            for key, said in self.judgements.items()
-            if len(said) > 1 and key not in self.rulings and len(set(self.answers(key).values())) > 1
+            k for k in shared if not self._inventory.usable(self._ruling(k)) and len({*self._votes(k).values()}) > 1
         ]
+
+    def seen_by(self, key: str, annotator: str) -> bool:
+        """Whether someone has labelled an item or ruled on it."""
+        return annotator in self.answers(key) or (key in self.rulings and self.rulings[key].annotator == annotator)

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from rich.text import Text
 from textual.binding import BindingType
 
-from wsd_tui.domain import Label
+from wsd_tui.domain import Label, counted
 from wsd_tui.project import labelling, team
 from wsd_tui.tui.display import plain
 from wsd_tui.tui.menu import MenuPage
@@ -17,6 +17,7 @@ from wsd_tui.tui.page import Line, key
 class Adjudication(MenuPage):
     BINDINGS: ClassVar[list[BindingType]] = [
         key("s", "skip", "leave it for later", "skip"),
+        key("v", "reveal", "also overlap items that you have not labelled"),
         key("u", "undo", "undo your last step", "undo"),
     ]
     HINTS = ("skip", "undo", "not_word", "several")
@@ -25,22 +26,34 @@ class Adjudication(MenuPage):
     def __init__(self) -> None:
         super().__init__()
         self._disputes: list[team.Dispute] = []
+        self._later: dict[str, int] = {}  # skipped items, in that order
+        self._blind, self._hidden = True, 0
 
     def on_mount(self) -> None:
-        self.session.project.store.refresh()
-        self._show(team.disputes(self.session.project))
+        self._look()
 
-    def _show(self, disputes: list[team.Dispute]) -> None:
-        self._disputes = disputes
-        self.present(disputes[0].item if disputes else None, {}, None)
+    def _look(self) -> None:
+        project = self.session.project
+        project.store.refresh()
+        found, hidden = team.disputes(project), team.hidden(project) if self._blind else set()
+        shown = [each for each in found if each.item.key not in hidden]
+        self._disputes = sorted(shown, key=lambda each: self._later.get(each.item.key, 0))
+        self._hidden = len(found) - len(shown)
+        self.present(self._disputes[0].item if shown else None, {}, None)
         self.redraw()
 
     def heading(self) -> tuple[Text, Text]:
         left = Text.assemble(("Adjudication  ", "dim"), plain(self.item.word if self.item else "", "bold"))
-        return left, Text(f"{len(self._disputes):,} disagreements")
+        return left, Text(counted(len(self._disputes), "disagreement"))
 
     def body(self, width: int, height: int) -> Sequence[Line]:
-        return super().body(width, height) or [Text(), Text("  No disagreement is waiting.")]
+        if self.item or not self._hidden:
+            return super().body(width, height) or [Text(), Text("  No disagreement is waiting.")]
+        return [
+            Text(),
+            Text(f"  Hidden: {counted(self._hidden, 'disagreement')} on overlap items that you have not labelled."),
+            Text("  Label those first, or press v if you only adjudicate."),
+        ]
 
     def aside(self, class_id: str) -> str:
         return ", ".join(sorted(who for who, label in self._disputes[0].answers.items() if class_id in label))
@@ -55,11 +68,17 @@ class Adjudication(MenuPage):
             project = self.session.project
             project.record([replace(labelling.judged(project, item.word, item.key, label, "search"), ruling=True)])
             self.session.want()
-            self._show(self._disputes[1:])
+            self._look()
 
     def action_skip(self) -> None:
-        self._show([*self._disputes[1:], *self._disputes[:1]])
+        if self.item:
+            self._later[self.item.key] = max(self._later.values(), default=0) + 1
+        self._look()
+
+    def action_reveal(self) -> None:
+        self._blind = False
+        self._look()
 
     def action_undo(self) -> None:
         self.say(f"Undid {labelling.described(labelling.undo(self.session.project))}.")
-        self._show(team.disputes(self.session.project))
+        self._look()

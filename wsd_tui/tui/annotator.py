@@ -9,11 +9,11 @@ from rich.text import Text
 from textual.binding import BindingType
 from textual.strip import Strip
 
-from wsd_tui.domain import Item, Label, Word, WsdError
+from wsd_tui.domain import Label, Word, WsdError
 from wsd_tui.engine.question import Mode
 from wsd_tui.project import labelling
 from wsd_tui.tui.display import ACCENT, cut, percent, plain, sides, snippet
-from wsd_tui.tui.menu import MenuPage, label_text
+from wsd_tui.tui.menu import MenuPage, Sentence, label_text
 from wsd_tui.tui.page import Line, flow, key
 
 SIDE = 50  # the width of the dashboard beside the sentence
@@ -122,7 +122,9 @@ class Annotator(MenuPage):
         if not session.finished:
             return [Text("  Choosing an item…", "dim")]
         lines = [NOTHING_LEFT[session.mode]]
-        if session.mode != "model":
+        if session.mode != "check" and session.others_hold_items():
+            lines = ["Whatever is left is with other annotators. It comes back if they leave it."]
+        elif session.mode != "model":
             lines.append(f"{keys[session.mode]} goes back to the usual queue.")
         elif session.project.settings.preset == "majo":
             lines.append(f"No item is below the threshold; {keys['threshold']} raises it.")
@@ -182,7 +184,7 @@ class Annotator(MenuPage):
 
         def row(index: int, width: int) -> Text:
             item, said = history[index]
-            answer = label_text(store, item.word, said.label or ("skip",))
+            answer = label_text(store, item.word, said.label) or "no answer yet"
             marks = "⚑" * said.flag + "✎" * bool(said.note)
             return sides(snippet(item, (width - 40) // 2), cut(f"{marks:2} {answer}", 26, ACCENT), width)
 
@@ -234,13 +236,11 @@ class Annotator(MenuPage):
 
     @flow
     async def _visit(self, module: str, *arguments: object) -> None:
-        """Other screens are imported when they are first opened. One may hand back something to annotate."""
+        """Other screens are imported when they are first opened. One may hand back a word to annotate."""
         page = getattr(import_module(f"wsd_tui.tui.{module}"), module.title().replace("_", ""))
         result = await self.app.push_screen_wait(page(*arguments))
         self.session.asking = True
-        if isinstance(result, Item):
-            self.session.show(result)
-        elif isinstance(result, Word):
+        if isinstance(result, Word):
             self.session.focus(result)
         else:
             self.session.want()
@@ -262,8 +262,16 @@ class Annotator(MenuPage):
     def action_adjudicate(self) -> None:
         self._visit("adjudication")
 
-    def action_example(self) -> None:
-        self._visit("example", self._word())
+    @flow
+    async def action_example(self) -> None:
+        if text := await self.ask(f"A sentence with {self._word().lemma}"):
+            question = await self.call(labelling.typed_question, self._word(), text)
+            about = "a sense's key keeps your sentence as an example; q drops it"
+            page = Sentence(about, question.item, question.probabilities, question.suggestion)
+            if label := await self.app.push_screen_wait(page):
+                labelling.add_example(self.session.project, question.item, label)
+                self.session.last = question.item, label
+                self.session.changed()
 
     def action_back(self) -> None:
         self.app.exit()

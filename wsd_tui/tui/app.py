@@ -110,6 +110,7 @@ class Annotate(Shell):
         for damage in self.session.project.store.journal.damage[:1]:
             self._annotator.say(damage, problem=True)
         self.set_interval(LAPSE / 4, self.session.renew_claim)
+        self.set_interval(3, self.session.look_again)
         self.call_after_refresh(self._start)
 
     def _start(self) -> None:

@@ -1,5 +1,6 @@
 """Keyword in context: many lines at once, to read, sort, filter and label."""
 
+import asyncio
 from collections.abc import Sequence
 from typing import ClassVar
 
@@ -8,11 +9,11 @@ from rich.text import Text
 from textual import events
 from textual.binding import BindingType
 
-from wsd_tui.domain import Item, Label, Word
+from wsd_tui.domain import Item, Label, Word, WsdError, counted
 from wsd_tui.project import concordance, labelling
 from wsd_tui.project.concordance import Order, Query
-from wsd_tui.tui.display import ACCENT, OUTCOME_NAMES, TARGET, cut, percent, plain, title
-from wsd_tui.tui.menu import SENSE_KEYS, choices, label_text
+from wsd_tui.tui.display import ACCENT, OUTCOME_NAMES, TARGET, cut, percent, plain
+from wsd_tui.tui.menu import SENSE_KEYS, Sentence, choices, label_text
 from wsd_tui.tui.page import Line, Page, flow, key
 
 SORTS: tuple[Order, ...] = ("corpus", "left", "right", "sense", "confidence")
@@ -31,7 +32,7 @@ FILTER_ADVICE = "Words to find, and any of sense:NAME by:ANNOTATOR is:labelled i
 
 class Concordance(Page):
     BINDINGS: ClassVar[list[BindingType]] = [
-        key("enter", "open", "open the line in the annotator", "open"),
+        key("enter", "open", "the whole sentence and the senses, to label the line or the selection", "senses"),
         key("slash", "filter", "filter by text, sense, flag, annotator or state", "filter"),
         key("s", "sort", "the next order", "sort"),
         key("space", "select", "select the line, or unselect it", "select"),
@@ -44,7 +45,7 @@ class Concordance(Page):
         key("v", "novel", "the uses least like any known sense"),
         key("g", "groups", "groups of similar uses; a selects the group at ▶"),
     ]
-    HINTS = ("filter", "sort", "select", "select_all", "like", "undo")
+    HINTS = ("open", "filter", "sort", "select", "select_all", "like", "undo")
     ABOUT = "A sense's key labels the selected lines, or the line at ▶. Labels are bold; the model's guesses are dim."
 
     def __init__(self, word: Word, item: Item | None = None) -> None:
@@ -55,6 +56,7 @@ class Concordance(Page):
         self._lines: list[concordance.Line] | None = None
         self._selected: set[str] = set()
         self._guesses: dict[str, tuple[str, float] | None] = {}
+        self._asked: list[str] = []
         self._hidden: set[str] = set()
         self._saving = False
 
@@ -64,12 +66,14 @@ class Concordance(Page):
 
     @flow
     async def _load(self, query: Query) -> None:
-        self._query, self._lines = query, None
+        before, self._query, self._lines = self._query, query, None
         self.redraw()
         try:
             self._all, self._hidden = await self.call(concordance.view, self._word, query)
-        finally:
-            self._lines = self._all
+        except WsdError:
+            self._query, self._lines = before, self._all
+            raise
+        self._lines = self._all
         self._selected &= {line.key for line in self._all} if self._selected else set()
         start, self._start = self._start, None
         self.cursor.index = next((n for n, line in enumerate(self._all) if line.key == start), 0) if start else 0
@@ -83,7 +87,7 @@ class Concordance(Page):
             plain(self._word, "bold"), f"  {ORDER_NAMES[self._query.order]}  ", plain(self._query.filter, ACCENT)
         )
         selected = f"{len(self._selected):,} selected of " if self._selected else ""
-        return left, Text(f"{selected}{len(self._lines or ()):,} lines")
+        return left, Text(selected + counted(len(self._lines or ()), "line"))
 
     def body(self, width: int, height: int) -> Sequence[Line]:
         if not (lines := self._lines):
@@ -92,10 +96,10 @@ class Concordance(Page):
                 plain("  No line matches." if lines == [] else f"  {self.session.activity or 'Reading'}…", "dim"),
             ]
         store = self.session.project.store
-        names = {c.id: f"{c.key} {title(c.sense) or c.sense.gloss}" for c in choices(store, self._word) if c.sense}
-        names |= OUTCOME_NAMES
+        names = {choice.id: choice.short for choice in choices(store, self._word)} | OUTCOME_NAMES
         ledger, shown = store.ledger(self._word), self.cursor.visible(len(lines), height)
-        if unknown := [lines[n].key for n in shown if lines[n].key not in self._guesses]:
+        if (unknown := [lines[n].key for n in shown if lines[n].key not in self._guesses]) not in ([], self._asked):
+            self._asked = unknown
             self._guess(unknown)
         tail = min(width // 5, 26)
         side = max((width - tail - 14) // 2, 1)
@@ -104,12 +108,13 @@ class Concordance(Page):
             line, answer = lines[n], Text()
             label = () if line.key in self._hidden else ledger.labels.get(line.key, ())
             if label:
-                flagged = any(event.judgement.flag for event in ledger.judgements[line.key].values())
-                answer = plain("⚑" * flagged + "+".join(names.get(each, "?") for each in label), f"bold {ACCENT}")
+                answer = plain("+".join(names.get(each, "?") for each in label), f"bold {ACCENT}")
             elif self._query.order == "groups":
                 answer = Text(f"group {line.group + 1}", "dim")
             elif guess := self._guesses.get(line.key):
                 answer = plain(f"{percent(guess[1])} {names.get(guess[0], '')}", "dim")
+            said = [event.judgement for event in ledger.judgements.get(line.key, {}).values()]
+            answer = Text.assemble("⚑" * any(each.flag for each in said), "✎" * any(each.note for each in said), answer)
             rest = Text.assemble(plain(f"»{line.target}«", TARGET), plain(line.right))
             rest.truncate(max(width - tail - side - 5, 1), pad=True)
             mark = Text("●", "green") if line.key in self._selected else Text(" ")
@@ -128,10 +133,9 @@ class Concordance(Page):
     def footnote(self, width: int) -> Text:
         found = choices(self.session.project.store, self._word)
         each = max(width // max(len(found), 1) - 4, 6)
-        cells = (
-            Text.assemble((c.key, f"bold {ACCENT}"), " ", plain(c.text.plain.split("  ")[0][:each])) for c in found
-        )
-        return Text("  ").join(cells) or Text("No senses yet: make them in the annotator (q, then n).", "dim")
+        if not found or len(found) * (each + 4) > width:
+            return Text("Enter shows the senses, and n there makes a new one.", "dim")
+        return Text("  ").join(Text.assemble((c.key, f"bold {ACCENT}"), plain(c.short[1 : each + 2])) for c in found)
 
     def _here(self) -> concordance.Line | None:
         return self._lines[min(self.cursor.index, len(self._lines) - 1)] if self._lines else None
@@ -155,17 +159,17 @@ class Concordance(Page):
             self.say(f"Saving {len(keys):,} labels…")
             self._saving = True
             try:
-                await self.call(labelling.label_many, self._word, keys, label)
+                done = await asyncio.shield(self.call(labelling.label_many, self._word, keys, label))
             finally:
                 self._saving = False
             project.store.refresh()
         else:
-            labelling.label_many(project, self._word, keys, label)
+            done = labelling.label_many(project, self._word, keys, label)
         self.cursor.index += not self._selected
-        self._changed(f"Labelled {len(keys):,} as {label_text(project.store, self._word, label)}. u undoes it.")
+        self._changed(f"{done}: {label_text(project.store, self._word, label)}. u undoes it.")
 
     def _changed(self, message: str) -> None:
-        self._selected, self._guesses, self._lines = set(), {}, self._all
+        self._selected, self._guesses, self._asked, self._lines = set(), {}, [], self._all
         self.session.changed()
         self.say(message)
 
@@ -178,9 +182,14 @@ class Concordance(Page):
     def action_undo(self) -> None:
         self._changed(f"Undid {labelling.described(labelling.undo(self.session.project))}.")
 
-    def action_open(self) -> None:
+    @flow
+    async def action_open(self) -> None:
         if here := self._here():
-            self.dismiss(self.session.project.store.items(self._word).get([here.key])[0])
+            key = here.key if here.key in self._selected or not self._selected else min(self._selected)
+            (item,) = self.session.project.store.items(self._word).get([key])
+            about = f"A sense for {counted(len(self._selected) or 1, 'line')}"
+            if label := await self.app.push_screen_wait(Sentence(about, item)):
+                self._label(label)
 
     def action_select(self) -> None:
         if here := self._here():

@@ -24,6 +24,12 @@ class Choice(NamedTuple):
     text: Text
     sense: Sense | None = None
 
+    @property
+    def short(self) -> str:
+        """Its key and a few words. A name such as "2a" would read as another key, so the gloss stands in."""
+        name, gloss = (title(self.sense), self.sense.gloss) if self.sense else ("", "")
+        return f"{self.key} {gloss if gloss and not name[:1].isalpha() else name}".strip()
+
 
 def choices(store: Store, word: Word) -> list[Choice]:
     """A sense keeps its key for good: one that is merged or retired leaves a gap."""
@@ -39,7 +45,7 @@ def choices(store: Store, word: Word) -> list[Choice]:
 def label_text(store: Store, word: Word, label: Label) -> str:
     """A label as its keys and names."""
     names = store.inventory(word.lemma).names(word.pos)
-    known = {c.id: f"{c.key} {title(c.sense) or c.sense.gloss}" for c in choices(store, word) if c.sense}
+    known = {choice.id: choice.short for choice in choices(store, word)}
     return " + ".join(OUTCOME_NAMES.get(each) or known.get(each) or names[each] for each in label)
 
 
@@ -240,3 +246,22 @@ class MenuPage(Page):
                 parts += [*(plain(f"   “{example}”", "italic") for example in sense.examples), Text()]
         if self.item:
             self.app.push_screen(Reader(f"The senses of {self.item.word}", Group(*parts)))
+
+
+class Sentence(MenuPage):
+    """One item by itself. It gives the label that is chosen, or None."""
+
+    HINTS = ("new_sense", "filter", "not_word", "context")
+
+    def __init__(
+        self, about: str, item: Item, probabilities: dict[str, float] | None = None, suggestion: str | None = None
+    ) -> None:
+        super().__init__()
+        self._about = Text.assemble(plain(item.word, "bold"), "  ", plain(about))
+        self.present(item, probabilities or {}, suggestion)
+
+    def heading(self) -> tuple[Text, Text]:
+        return self._about, Text()
+
+    def choose(self, label: Label) -> None:
+        self.dismiss(label)

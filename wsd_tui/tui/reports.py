@@ -7,6 +7,7 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from wsd_tui.domain import counted
 from wsd_tui.engine.status import Estimate, Status, WordFacts
 from wsd_tui.tui.display import cut, percent, plain
 from wsd_tui.tui.plots import Series, plot
@@ -133,5 +134,5 @@ def agreement(found: "Agreements") -> RenderableType:
         ),
         Text(),
         *(confused if confusions else []),
-        Text(f"{found.disputed:,} disagreements wait for adjudication (j in the annotator)."),
+        Text(f"Waiting for adjudication (j in the annotator): {counted(found.disputed, 'disagreement')}."),
     )

@@ -91,14 +91,13 @@ class SenseEditor(Page):
         while part := await self.ask(question.replace("%d", str(len(parts) + 1)), advice=advice):
             parts.append(part)
         if parts and part is not None:
-            self._done(
-                f"Split: {senses.split(self.session.project, self._word, sense.name, parts):,} items are queued."
-            )
+            queued = senses.split(self.session.project, self._word, sense.name, parts)
+            self._done(f"Split: {counted(queued, 'item')} to ask again.")
 
     def action_retire(self) -> None:
         name = self._sense().name
         queued = senses.retire(self.session.project, self._word, name)
-        self._done(f"Retired '{name}': {queued:,} items are queued. u undoes it.")
+        self._done(f"Retired '{name}': {counted(queued, 'item')} to ask again. u undoes it.")
 
     def action_undo(self) -> None:
         self._done(f"Undid {labelling.described(labelling.undo(self.session.project))}.")

@@ -2,7 +2,8 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import ClassVar, TypeVar
 
 from rich.text import Text
@@ -15,6 +16,16 @@ from wsd_tui.tui.display import ACCENT, cut, plain
 from wsd_tui.tui.page import Line, Page, flow, key
 
 T = TypeVar("T")
+QUESTIONS = (
+    ("Language", "Which language is your text in?", "en, de, fr and so on."),
+    ("Lemma", "Which word?", "Its dictionary form, with .n, .v, .a or .r if you like: bank.n."),
+    (
+        "Senses",
+        "Where do its senses come from?",
+        "wordnet, a CSV or xlsx file, names with commas, or none: make them as you go.",
+    ),
+    ("Text", "Where is your text?", "A file or a folder."),
+)
 
 
 class Guide(Page):
@@ -67,42 +78,29 @@ class Guide(Page):
         finally:
             self._busy = ""
 
-    async def _question(self, name: str, question: str, value: str, advice: str, take: Callable[[str], object]) -> None:
-        """Ask until the answer is a usable one."""
-        hint = advice
-        while (answer := await self.ask(question, value, hint)) is not None:
-            try:
-                await self._patiently("Reading", lambda: take(answer))
-            except (WsdError, OSError) as error:
-                value, hint = answer, f"! {error}"
-            else:
-                self._answers[name] = answer or "none"
-                return self.redraw()
-        self.app.exit()
-        never: Awaitable[None] = asyncio.Future()
-        return await never
-
     @flow
     async def _interview(self) -> None:
-        start = self._start
-        await self._question(
-            "Language", "Which language is your text in?", "en", "en, de, fr, …  Escape leaves.", start.set_language
-        )
-        await self._question(
-            "Lemma",
-            "Which word?",
-            "",
-            "Its dictionary form, with .n, .v, .a or .r if you like: bank.n",
-            start.set_lemma,
-        )
-        await self._question(
-            "Senses",
-            "Where do its senses come from?",
-            "wordnet" if start.language == "en" else "",
-            "wordnet, a table (CSV or xlsx), names with commas between them, or nothing: make them as you go.",
-            start.set_senses,
-        )
-        await self._question("Text", "Where is your text?", "", "A file or a folder.", start.set_text)
+        """Each question is asked until its answer is usable. Escape goes back by one."""
+        start, place, problem = self._start, 0, ""
+        takers = (start.set_language, start.set_lemma, start.set_senses, start.set_text)
+        typed = {"Language": "en"}
+        while 0 <= place < len(QUESTIONS):
+            name, question, advice = QUESTIONS[place]
+            value = typed.get(name, "wordnet" * (name == "Senses" and start.language == "en"))
+            answer = await self.ask(question, value, problem or f"{advice} Escape goes back.")
+            if answer is None:
+                place, problem = place - 1, ""
+            else:
+                typed[name] = answer
+                try:
+                    await self._patiently("Reading", partial(takers[place], answer))
+                    place, problem = place + 1, ""
+                except (WsdError, OSError) as error:
+                    problem = f"! {error}"
+            self._answers = {name: typed[name] or "none yet" for name, *_ in QUESTIONS[: max(place, 0)]}
+            self.redraw()
+        if place < 0:
+            self.app.exit()
         self._forms = start.hits
 
     def _here(self) -> str | None:
