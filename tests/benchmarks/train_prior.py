@@ -2,7 +2,7 @@
 
     python tests/benchmarks/train_prior.py
 
-Needs WordNet, SemCor and PyTorch, and about five minutes on two cores. The files for which
+Needs WordNet, SemCor and PyTorch, and about ten minutes on two cores. The files for which
 `scorer.held_out` is true are never read. Each step takes some words, splits their documents into a source
 and a test part, and fits the weights to tag the test part from the source part and the dictionary.
 """
@@ -22,12 +22,12 @@ from wsd_tui.learning import glosses, scorer
 from wsd_tui.lexicon import open_lexicon
 from wsd_tui.lexicon.semcor import SemCor
 
+RUNS = 3
 STEPS = 1200
 WORDS_A_STEP = 48
 MOST_USES = 1500
 WIDTH = 256
 DROPOUT = 0.3
-START = 0.02
 
 
 class Entry(NamedTuple):
@@ -112,11 +112,11 @@ def loss(weights, vectors, episodes):
     return torch.nn.functional.cross_entropy(scores.masked_fill(others, -1e4), answers)
 
 
-def train(entries, vectors):
-    torch.manual_seed(0)
+def train(entries, vectors, seed):
+    torch.manual_seed(seed)
     torch.set_num_threads(1)
-    rng, vectors = np.random.default_rng(0), torch.from_numpy(vectors)
-    large = {name: START * torch.randn(vectors.shape[1], WIDTH) for name in ("projection", "gloss_projection")}
+    rng, vectors = np.random.default_rng(seed), torch.from_numpy(vectors)
+    large = {name: 0.02 * torch.randn(vectors.shape[1], WIDTH) for name in ("projection", "gloss_projection")}
     small = {
         "hidden": 0.3 * torch.randn(6, 16),
         "hidden_bias": torch.zeros(16),
@@ -136,7 +136,8 @@ def train(entries, vectors):
     return {name: value.detach().numpy().astype(np.float16) for name, value in weights.items()}
 
 
-def save(weights):
+def save(runs):
+    weights = {name: np.stack([run[name] for run in runs]) for name in runs[0]}
     path = Path(scorer.__file__).with_name(scorer.FILE_NAME)
     np.savez(path, encoder=np.array(encoder.fingerprint(ENGLISH)), **weights)
     print(f"Wrote {path}")
@@ -144,4 +145,5 @@ def save(weights):
 
 if __name__ == "__main__":
     items, entries = corpus()
-    save(train(entries, encoded(items)))
+    vectors = encoded(items)
+    save([train(entries, vectors, seed) for seed in range(RUNS)])

@@ -76,9 +76,10 @@ def prior_of(task: Task) -> Linear:
         columns = np.unique(rows.sparse.indices)
         prototypes = unit((narrowed(rows.sparse, columns).T @ (weights / lengths(rows.sparse)[:, None])).T)
         return replace(plain, columns=columns, sparse=_completed(_SHARPNESS * prototypes, known))
-    if trained := scorer.shipped(fingerprint(featuriser.choice)):
+    if runs := scorer.shipped(fingerprint(featuriser.choice)):
         sums = np.tensordot(members.T, rows.dense, axes=1)
-        slopes, bias = scorer.classifier(trained, sums, scorer.amounts(sizes.T, counts))
+        found = [scorer.classifier(run, sums, scorer.amounts(sizes.T, counts)) for run in runs]
+        slopes, bias = (np.mean(parts, axis=0) for parts in zip(*found, strict=True))
         bias[~known] = bias[known].min()
         return replace(plain, dense=_completed(slopes, known), bias=order + bias)
     return replace(plain, dense=_completed(_SHARPNESS * unit(weights.T @ rows.dense), known))

@@ -22,16 +22,14 @@ def held_out(semcor_file: str) -> bool:
     return int(digest(semcor_file), 16) % 10 == 0
 
 
-def shipped(fingerprint: str) -> Mapping[str, Array] | None:
-    """The weights, if they were trained on the vectors of this encoder."""
-    weights = _stored()
-    return weights if weights["encoder"] == fingerprint else None
-
-
 @cache
-def _stored() -> dict[str, Array]:
+def shipped(fingerprint: str) -> list[dict[str, Array]]:
+    """The weights of each training run, whose classifiers are averaged; none for another encoder's vectors."""
     with (files(__package__) / FILE_NAME).open("rb") as stream, np.load(stream) as stored:
-        return {name: value.astype(float) if value.ndim else value for name, value in stored.items()}
+        if stored["encoder"] != fingerprint:
+            return []
+        weights = {name: stored[name].astype(float) for name in stored if name != "encoder"}
+    return [dict(zip(weights, run, strict=True)) for run in zip(*weights.values(), strict=True)]
 
 
 def amounts(sizes: Array, counts: Array) -> Array:
