@@ -45,10 +45,7 @@ def folder(tmp_path_factory):
     parts |= {"attention.output.LayerNorm": (32,), "output.LayerNorm": (32,)}
     for layer in range(3):
         for name, shape in parts.items():
-            shapes |= {
-                f"encoder.layer.{layer}.{name}.weight": shape,
-                f"encoder.layer.{layer}.{name}.bias": shape[:1],
-            }
+            shapes |= {f"encoder.layer.{layer}.{name}.weight": shape, f"encoder.layer.{layer}.{name}.bias": shape[:1]}
     tensors = {f"bert.{name}": rng.normal(len(s) == 1, 0.2, s).astype(np.float32) for name, s in shapes.items()}
     save_file(tensors, folder / "model.safetensors")
     (folder / "config.json").write_text(json.dumps({"model_type": "bert", "hidden_act": "gelu", **SHAPE}))

@@ -21,12 +21,7 @@ def test_a_spec_sets_typed_parameters():
 
 @pytest.mark.parametrize(
     ("spec", "cause"),
-    [
-        ("word", "use one of"),
-        ("words:size=3", "window=VALUE"),
-        ("words:window=x", "window"),
-        ("encoder:1", "no par"),
-    ],
+    [("word", "use one of"), ("words:size=3", "window=VALUE"), ("words:window=x", "window"), ("encoder:1", "no par")],
 )
 def test_a_wrong_spec_is_refused(spec, cause):
     with pytest.raises(WsdError, match=cause):

@@ -112,8 +112,7 @@ def test_glosses_tag_before_any_label_and_explain_it():
 
 @pytest.mark.parametrize("name", LEARNERS)
 @pytest.mark.parametrize(
-    ("adaptation", "expected"),
-    [("source", ["s:0", "s:1"]), ("target", ["s:2", "s:2"]), ("augment", ["s:2", "s:1"])],
+    ("adaptation", "expected"), [("source", ["s:0", "s:1"]), ("target", ["s:2", "s:2"]), ("augment", ["s:2", "s:1"])]
 )
 def test_adaptation_weighs_source_and_target(name, adaptation, expected):
     source = [(use("on a river"), ("s:0",)), (use("lends us money"), ("s:1",))] * 6

@@ -86,7 +86,7 @@ class Chooser:
         items = self.store.items(word).get(keys[place] for place in picks)
         return [
             Question(item, "model", dict(zip(model.classes, row, strict=True)))
-            for item, row in zip(items, model.probabilities(rows[picks]).tolist(), strict=True)
+            for item, row in zip(items, model.survey(rows)[picks].tolist(), strict=True)
         ]
 
     def _ceiling(self, word: Word) -> float:

@@ -22,7 +22,12 @@ class Tagging(NamedTuple):
     def of(cls, trainer: Trainer) -> Self:
         names = {sense.id: sense.name for sense in trainer.senses}
         choice = len(names) > 1 or any(example.label[0] in NULL_CLASSES for example in trainer.training()[0])
-        return cls(trainer.specs, names, trainer.model() if choice else None)
+        if not choice:
+            return cls(trainer.specs, names, None)
+        model = trainer.model()
+        return cls(
+            tuple(s for s in trainer.specs if model.reads_sparse or trainer.featuriser.encodes([s])), names, model
+        )
 
 
 def best_classes(model: Model, probabilities: Array) -> list[str]:

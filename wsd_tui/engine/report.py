@@ -6,11 +6,13 @@ from itertools import islice
 from operator import itemgetter
 
 import msgspec
+import numpy as np
 
-from wsd_tui.domain import Progress, Word, digest, quiet
+from wsd_tui.domain import Progress, Word, counted, digest, quiet
 from wsd_tui.engine.audit import Audit
 from wsd_tui.engine.engine import Engine
 from wsd_tui.engine.status import Advice, Estimate, Point, State, Status, WordFacts
+from wsd_tui.engine.stopping import FEWEST_LABELS, UNKNOWN, Unrest
 from wsd_tui.engine.summary import Checkpoint, Summary, estimate, summarise
 from wsd_tui.store.cache import Cache
 from wsd_tui.store.events import Judge
@@ -99,7 +101,7 @@ class Reporter:
             gold_baseline=sum(each[1] for each in baselines) / gold if gold else None,
             expected_errors=round(sum(each.expected_errors or 0 for each in lemmas), 1),
             labels_per_minute=self._pace(),
-            advice=self._advice(lemmas, accuracy),
+            advice=self._advice(lemmas, summaries, accuracy),
             curve=tuple(points),
             lemmas=lemmas,
         )
@@ -114,25 +116,32 @@ class Reporter:
         labels = sum(bool(each.label) for each in timed)
         return round(60 * labels / sum(each.seconds for each in timed), 1) if labels else None
 
-    def _advice(self, lemmas: tuple[WordFacts, ...], accuracy: Estimate) -> Advice:
+    def _advice(self, lemmas: tuple[WordFacts, ...], summaries: dict[Word, Summary], accuracy: Estimate) -> Advice:
         settings, labels = self.engine.settings, sum(each.labels for each in lemmas)
-        errors = f"about {sum(each.expected_errors or 0 for each in lemmas):,.0f} errors are left"
-        if any(each.state == "waiting" for each in lemmas):
-            errors += " in the lemmas scored so far"
-        changing = sum(each.state not in ("stable", "done", "one sense") for each in lemmas)
-        target = settings.target_accuracy
+        left = f"about {counted(sum(each.expected_errors or 0 for each in lemmas), 'error')} left"
+        left += " in the lemmas scored so far" * any(each.state == "waiting" for each in lemmas)
+        target, budget = settings.target_accuracy, settings.label_budget
         if not lemmas:
             return Advice(False, "there are no items yet; add text with `wsd-tui add`")
-        if settings.label_budget and labels >= settings.label_budget:
-            return Advice(True, f"the budget of {settings.label_budget:,} labels is spent; {errors}")
+        if budget and labels >= budget:
+            return Advice(True, f"the budget of {budget:,} labels is spent; {left}")
         if target and (accuracy.low or 0) >= target:
-            return Advice(True, f"the whole interval is above your target of {target:.0%}; {errors}")
-        if all(each.state in ("done", "one sense") for each in lemmas):
+            return Advice(True, f"the whole interval is above your target of {target:.0%}; {left}")
+        unfinished = {
+            word: facts
+            for word, facts in zip(self.store.words(), lemmas, strict=True)
+            if facts.state != "done" and (facts.state != "one sense" or self.store.inventory(word.lemma).improvised)
+        }
+        if not unfinished:
             return Advice(True, "there is nothing left to label")
-        if changing:
-            left = f"; {settings.label_budget - labels:,} labels of the budget remain" if settings.label_budget else ""
-            return Advice(False, f"{changing} of {len(lemmas)} lemmas have not settled; {errors}{left}")
+        left += f"; {budget - labels:,} labels of the budget remain" * bool(budget)
+        if labels < 2 * FEWEST_LABELS:
+            return Advice(False, f"too few labels to tell; {left}")
+        known = {word for word, facts in unfinished.items() if facts.state in ("new", "learning", "stable")}
+        each_word = [summaries[word].unrest if word in known else UNKNOWN for word in unfinished]
+        unrest = Unrest(*np.average(each_word, axis=0, weights=[facts.items for facts in unfinished.values()]).tolist())
+        if not unrest.settled(labels / len(lemmas)):
+            return Advice(False, f"{unrest}; {left}")
         if target and (accuracy.high is None or accuracy.high >= target):
             return Advice(False, f"predictions have settled, but only more audit items can confirm {target:.0%}")
-        short = f", short of your target of {target:.0%}" if target else ""
-        return Advice(True, f"predictions no longer change for any lemma{short}; {errors}")
+        return Advice(True, f"{unrest}{f', short of your target of {target:.0%}' * bool(target)}; {left}")

@@ -1,31 +1,38 @@
-"""Stopping advice from stabilising predictions (Bloodgood and Vijay-Shanker 2009)."""
+"""Stopping advice from stabilising predictions (Bloodgood and Vijay-Shanker 2009).
 
-from wsd_tui.domain import Word
-from wsd_tui.engine.engine import Engine
+They compare successive models by kappa. That swings wildly where one sense has nearly all uses, and one
+label among hundreds changes little anyway, so we count the predictions that the last half of the labels changed.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
 from wsd_tui.engine.predicting import best_classes
-from wsd_tui.metrics.agreement import cohen_kappa
-
-STABLE = 0.99
-PAIRS = 3
-FEWEST_LABELS = 6
+from wsd_tui.engine.trainer import Trainer
+from wsd_tui.features.base import Array, Rows
 
 
-def stability(engine: Engine, word: Word) -> float | None:
-    """The mean kappa between the last few models' predictions on the pool; None before there are enough.
+class Unrest(NamedTuple):
+    """Shares of the unlabelled items."""
 
-    The models are a tenth of the labels apart, since one label among hundreds changes little anyway.
-    """
-    trainer = engine.trainer(word)
+    change: float  # whose prediction the last half of the labels changed
+    doubt: float  # that the model expects to get wrong
+
+    def settled(self, labels: float) -> bool:
+        """A model that is still unsure must have stood stiller, for longer."""
+        return (self.change <= 0.01 and self.doubt <= 0.03) or (self.change <= 0.005 and labels >= 30)
+
+    def __str__(self) -> str:
+        return f"the last half of the labels changed {self.change:.1%} of predictions"
+
+
+UNKNOWN = Unrest(0.25, 0.25)
+FEWEST_LABELS = 5  # on a word, before it can count as settled
+
+
+def change(trainer: Trainer, pool: Rows, places: Array) -> float:
     labels = len(trainer.training()[0])
-    if labels < FEWEST_LABELS:
-        return None
-    _, rows = engine.window(word)
-    step = max(1, labels // 10)
-    predictions = []
-    for count in range(labels - PAIRS * step, labels + 1, step):
-        engine.pause()
-        model = trainer.model(count)
-        predictions.append(best_classes(model, model.probabilities(rows)))
-    # Kappa is undefined where both models give one class throughout, which is full agreement.
-    kappas = [cohen_kappa(predictions[n], predictions[n + 1]) for n in range(PAIRS)]
-    return sum(1.0 if kappa is None else kappa for kappa in kappas) / PAIRS
+    models = trainer.model(), trainer.model(max(labels - max(labels // 2, 3), 0))
+    now, earlier = (best_classes(model, model.survey(pool)[places]) for model in models)
+    return float(np.mean(np.array(now) != np.array(earlier)))

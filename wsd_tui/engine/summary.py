@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+import numpy as np
 from msgspec import Struct
 
 from wsd_tui.domain import NULL_CLASSES, Label, Word, counted
@@ -10,7 +11,7 @@ from wsd_tui.engine.audit import FEWEST, Audit
 from wsd_tui.engine.engine import Engine
 from wsd_tui.engine.predicting import best_classes
 from wsd_tui.engine.status import Estimate, SenseFacts, State, WordFacts
-from wsd_tui.engine.stopping import STABLE, stability
+from wsd_tui.engine.stopping import FEWEST_LABELS, UNKNOWN, Unrest, change
 from wsd_tui.engine.trainer import Trainer
 from wsd_tui.metrics.intervals import wilson
 
@@ -26,6 +27,7 @@ class Summary(Struct, frozen=True):
     checkpoints: tuple[Checkpoint, ...] = ()  # the last is today's model
     baseline: Checkpoint = Checkpoint(0, "", 0)
     gold: int = 0
+    unrest: Unrest = UNKNOWN
 
 
 def estimate(hits: int, n: int, fewest: int = FEWEST) -> Estimate:
@@ -75,56 +77,56 @@ def summarise(engine: Engine, audit: Audit, word: Word) -> Summary:
         engine.pause()
         gold_answers = best_classes(m := trainer.model(count), m.probabilities(gold_rows)) if gold else []
         checkpoints.append(checkpoint(count, honest_predictions(trainer, sample, count), gold_answers))
-    shares, errors = _expectations(engine, word, labels)
+    shares, unrest, unlabelled = _expectations(engine, word, labels)
     commonest = max(shares, key=shares.__getitem__, default="")
-    state, advice = _state(engine, word, len(labels), errors)
+    state, advice = _state(len(trainer.senses), len(labels), unrest, unlabelled)
     facts = WordFacts(
         str(word),
         len(store.items(word)),
         len(labels),
         state,
         advice,
-        errors,
+        round(unlabelled * unrest.doubt, 1) if trainer.senses else None,
         estimate(checkpoints[-1].hits.count("1"), len(sample)) if len(trainer.senses) > 1 else Estimate(),
         tuple(_sense_facts(trainer, labels, sample, shares)),
     )
-    return Summary(
-        facts, tuple(checkpoints), checkpoint(0, [commonest] * len(sample), [commonest] * len(gold)), len(gold)
-    )
+    baseline = checkpoint(0, [commonest] * len(sample), [commonest] * len(gold))
+    return Summary(facts, tuple(checkpoints), baseline, len(gold), unrest)
 
 
-def _expectations(engine: Engine, word: Word, labels: dict[str, Label]) -> tuple[dict[str, float], float]:
-    """Each class's share of the corpus, and the errors left: labels count as given, the rest as predicted."""
-    items, model = engine.store.items(word), engine.trainer(word).model()
-    totals = dict.fromkeys(model.classes, 0.0)
-    unlabelled, errors = items.uses, 0.0
+def _expectations(engine: Engine, word: Word, labels: dict[str, Label]) -> tuple[dict[str, float], Unrest, int]:
+    """Each class's share of the corpus, with labels as given and the rest as predicted; and the unlabelled uses."""
+    items, trainer = engine.store.items(word), engine.trainer(word)
+    model, unlabelled = trainer.model(), items.uses
+    totals, unrest = dict.fromkeys(model.classes, 0.0), UNKNOWN
     for label, count in zip(labels.values(), items.counts(labels).tolist(), strict=True):
         unlabelled -= count
         for each in label:
             totals[each] = totals.get(each, 0.0) + count / len(label)
     if unlabelled and model.classes:
         keys, rows = engine.window(word)
-        places = [place for place, key in enumerate(keys) if key not in labels] or list(range(len(keys)))
+        places = np.flatnonzero([key not in labels for key in keys])
+        places = places if len(places) else np.arange(len(keys))
         weights = items.counts(keys[place] for place in places)
         probabilities = model.survey(rows)[places]
         for each, mean in zip(model.classes, (weights @ probabilities / weights.sum()).tolist(), strict=True):
             totals[each] += unlabelled * mean
-        errors = unlabelled * float(weights @ (1 - probabilities.max(axis=1)) / weights.sum())
-    return {each: total / max(items.uses, 1) for each, total in totals.items()}, round(errors, 1)
+        doubt = float(weights @ (1 - probabilities.max(axis=1)) / weights.sum())
+        unrest = Unrest(change(trainer, rows, places) if labels else doubt, doubt)
+    return {each: total / max(items.uses, 1) for each, total in totals.items()}, unrest, unlabelled
 
 
-def _state(engine: Engine, word: Word, labels: int, errors: float) -> tuple[State, str]:
-    senses, left = len(engine.trainer(word).senses), len(engine.store.items(word)) - labels
-    if not left:
+def _state(senses: int, labels: int, unrest: Unrest, unlabelled: int) -> tuple[State, str]:
+    if not unlabelled:
         return "done", "every item is labelled"
     if senses < 2:
         return ("one sense", "nothing to tell apart") if senses else ("no senses", "make its senses as you read")
-    remaining = f"about {counted(errors, 'error')} left among {counted(left, 'unlabelled item')}"
-    if (kappa := stability(engine, word)) is None:
+    remaining = f"about {counted(unlabelled * unrest.doubt, 'error')} left in {counted(unlabelled, 'unlabelled use')}"
+    if labels < FEWEST_LABELS:
         return "learning" if labels else "new", f"too few labels to tell; {remaining}"
-    if kappa >= STABLE:
-        return "stable", f"you can stop: predictions no longer change (kappa {kappa:.3f}); {remaining}"
-    return "learning", f"go on: predictions still change (kappa {kappa:.2f}); {remaining}"
+    if unrest.settled(labels):
+        return "stable", f"you can stop: {unrest}; {remaining}"
+    return "learning", f"go on: {unrest}; {remaining}"
 
 
 def _sense_facts(

@@ -23,7 +23,7 @@ from wsd_tui.text.analysis import Analyser, given_by, load_analyser
 
 _CHUNK = 1024  # items between two reports of progress, and in a shard
 _TOKENS = msgspec.msgpack.Decoder(tuple[Token, ...])
-_SPACY = "install wsd-tui[spacy] and a model, and set analyser to spacy:MODEL in wsd.toml"
+_SPACY = "install spaCy and a model, and set analyser to spacy:MODEL in wsd.toml"
 _REMEDIES = {
     "tags": f"part-of-speech tags; set analyser to nltk (English) in wsd.toml, or {_SPACY}",
     "parse": f"a parse; add CoNLL-U or TIGER XML files, or {_SPACY}",
@@ -221,10 +221,7 @@ def _starts(things: Sequence[object]) -> range:
 
 def _targets(item: Item, tokens: tuple[Token, ...]) -> tuple[int, ...]:
     touched = (
-        range(
-            bisect_right(tokens, start, key=attrgetter("end")),
-            bisect_left(tokens, end, key=attrgetter("start")),
-        )
+        range(bisect_right(tokens, start, key=attrgetter("end")), bisect_left(tokens, end, key=attrgetter("start")))
         for start, end in item.spans
     )
     return tuple(dict.fromkeys(index for indices in touched for index in indices))

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import ClassVar
 
 from wsd_tui.features.base import Context
-from wsd_tui.text.content import _function_words
+from wsd_tui.text.content import function_words
 from wsd_tui.text.spelling import fold, units
 
 _COLLOCATIONS = [
@@ -50,5 +50,5 @@ class Ims:
 
 @lru_cache(maxsize=1024)
 def _content_words(text: str, language: str) -> tuple[str, ...]:
-    common = _function_words(language)
+    common = function_words(language)
     return tuple(word for word in units(text) if word[0].isalpha() and word not in common)

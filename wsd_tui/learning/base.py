@@ -37,6 +37,7 @@ class Model(ABC):
 
     classes: tuple[str, ...]  # the sense ids in order, then the null classes among its labels
     label_count = 0
+    reads_sparse = True  # otherwise, tagging need not extract the sparse features
     left_out: Callable[[], Array]
     """Gives the probabilities of each training row, made without its own label. `Learner.fit` sets it."""
 

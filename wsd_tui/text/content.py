@@ -35,7 +35,7 @@ def content_items(passages: Iterable[Passage], analyser: Analyser, language: str
 
 
 @cache
-def _function_words(language: str) -> frozenset[str]:
+def function_words(language: str) -> frozenset[str]:
     if language == "de":
         return german.FUNCTION_WORDS.union(*(forms_of(Word(v, "v"), "de") for v in german.AUXILIARIES))
     return english.FUNCTION_WORDS if language == "en" else frozenset()
@@ -60,7 +60,7 @@ class _Reading:
         form, token, pos = self._forms[index], self._tokens[index], self._classes[index]
         if not any(map(str.isalpha, form)) or token.pos == "AUX" or (self._tagged and not pos):
             return False
-        if self._folded[index] not in _function_words(self._language):
+        if self._folded[index] not in function_words(self._language):
             return self._tagged or len(form) > 1
         if self._language == "de":  # "Waren" and "Würde"
             return pos == "n" if self._tagged else form.istitle() and self._is_word(index - 1)
