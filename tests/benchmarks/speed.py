@@ -98,7 +98,7 @@ def first_item(*arguments, repeats=5, **options):
     return float(np.median(times))
 
 
-def presses(terminal, count=150, gap=0.15):
+def presses(terminal, count=100, gap=0.15):
     """Milliseconds from each key to the last byte of the screen that it brings, and the bytes."""
     times, sizes = [], []
     terminal.sees("»")
@@ -206,7 +206,7 @@ def screens():
     key_press_row("50,000 items", *where)
     key_press_row("160x48, dashboard beside the sentence", *where, size=(160, 48))
     with Terminal("dashboard", "-p", project.folder) as dashboard:
-        watching = threading.Thread(target=lambda: dashboard.read(75), daemon=True)
+        watching = threading.Thread(target=lambda: dashboard.read(50), daemon=True)
         watching.start()
         key_press_row("dashboard in a second terminal", *where)
         watching.join()
@@ -240,15 +240,16 @@ def concordance(where):
     with Terminal(*where) as terminal:
         terminal.sees("%")
         terminal.read(8)
-        print(f"The concordance of 50,000 lines opens in {waited('k', '50,000 lines'):.2f} s.")
+        print(f"The concordance of 50,000 lines opens in {waited('k', '»zoba'):.2f} s.")
         pages = [waited("\x1b[6~", "»") for _ in range(40)]
         terminal.press(["/", "day 4", "\r"], gap=0.5)
-        terminal.sees("11,111 lines")
+        terminal.sees("day 4  ")
+        terminal.read(1)
         terminal.press("a1", gap=0.13)
         during = [waited("\x1b[6~", "»") for _ in range(25)]
         print(
             f"Page down, p95: {1000 * np.percentile(pages, 95):.0f} ms; "
-            f"while 11,111 lines are labelled, at most {1000 * max(during):.0f} ms."
+            f"while 11,000 lines are labelled, at most {1000 * max(during):.0f} ms."
         )
 
 

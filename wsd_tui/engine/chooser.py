@@ -71,7 +71,7 @@ class Chooser:
         size = 0
         while True:
             keys, rows = self.engine.window(word, size)
-            places = np.array([place for place, key in enumerate(keys) if key not in closed], int)
+            places = np.flatnonzero(~np.frombuffer(bytes(map(closed.__contains__, keys)), bool))
             if len(places) >= 2 * wanted or len(keys) == len(self.store.items(word)):
                 return Candidates(trainer.model(), keys, rows, places)
             size = len(keys) + max(2 * wanted, STEP, len(keys) // 4)

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from itertools import islice
-from typing import NamedTuple
+from itertools import compress, islice, repeat
+from operator import attrgetter, ne
 
-from wsd_tui.domain import NULL_CLASSES, Item, Label, Record, Word
+from msgspec import Struct
+
+from wsd_tui.domain import Item, Label, Record, Word
 from wsd_tui.features.base import Rows
 from wsd_tui.features.featuriser import Featuriser
 from wsd_tui.learning.base import Learner, Model
@@ -22,7 +24,7 @@ SAMPLE = 128
 SMALLEST_SAMPLE = 16
 
 
-class Example(NamedTuple):
+class Example(Struct, frozen=True, order=True, gc=False):
     key: str
     word: Word
     label: Label
@@ -45,6 +47,7 @@ class Trainer:
         self.word, self.inventory = word, inventory
         self.store, self.settings, self.featuriser, self._corpus = store, settings, featuriser, corpus
         self.senses = inventory.senses(word.pos)
+        self._sense_ids = {sense.id for sense in self.senses}
         self.specs = tuple(specs) or store.features(word) or settings.features
         self.edition = store.version(word)[0]
         self._judged = -1
@@ -62,9 +65,8 @@ class Trainer:
         words = self.word.siblings() if not self.word.pos else [Word(self.word.lemma)]
         return [self.word, *(word for word in words if word != self.word)]
 
-    def _teaches(self, label: Label, word: Word) -> bool:
-        known = {sense.id for sense in self.senses}.union(NULL_CLASSES if word == self.word else ())
-        return bool(label) and known.issuperset(label)
+    def _teaches(self, label: Label) -> bool:
+        return bool(label) and self._sense_ids.issuperset(label)
 
     def source(self) -> tuple[list[tuple[Item, Label]], int]:
         """The source examples in today's senses, and how many are left out for having none of them."""
@@ -82,8 +84,7 @@ class Trainer:
                 for record in self._corpus(Word(self.word.lemma, pos))
                 if not gold.uses or record.item.key not in gold
             ]
-        known = {sense.id for sense in self.senses}
-        usable = [(item, label) for item, label in examples if label and known.issuperset(label)]
+        usable = [(item, label) for item, label in examples if self._teaches(label)]
         return usable, len(examples) - len(usable)
 
     def _sample(self) -> list[Item]:
@@ -102,20 +103,23 @@ class Trainer:
     def training(self) -> tuple[list[Example], Rows]:
         """The labels, oldest first, with their features."""
         if self._judged != (judged := self.store.version(self.word)[1]):
-            examples = [
-                Example(key, word, label, self.store.ledger(word).clocks[key])
-                for word in self._relatives()
-                if word in self.store.words()
-                for key, label in self.store.labels(word).items()
-                if word == self.word or self._teaches(label, word)
-            ]
-            examples.sort(key=lambda example: example.clock)
-            pairs = enumerate(zip(examples, self._examples, strict=False))
-            same = next((n for n, (new, old) in pairs if new != old), min(len(examples), len(self._examples)))
-            self._rows = Rows.stack([self._rows[:same], self.rows(self._items(examples[same:]))])
-            self._models = {count: model for count, model in self._models.items() if count <= same}
+            examples = self._gathered()
+            differing = compress(range(len(examples)), map(ne, examples, self._examples))
+            same = next(differing, min(len(examples), len(self._examples)))
+            self._rows = Rows.stack(
+                [self._rows if same == len(self._rows) else self._rows[:same], self.rows(self._items(examples[same:]))]
+            )
+            self._models = {size: model for size, model in self._models.items() if size <= same}
             self._examples, self._judged = examples, judged
         return self._examples, self._rows
+
+    def _gathered(self) -> list[Example]:
+        examples: list[Example] = []
+        for word in filter(self.store.words().__contains__, self._relatives()):
+            labels, clocks = self.store.labels(word), self.store.ledger(word).clocks
+            found = map(Example, labels, repeat(word), labels.values(), map(clocks.__getitem__, labels))
+            examples += found if word == self.word else (each for each in found if self._teaches(each.label))
+        return sorted(examples, key=attrgetter("clock"))
 
     def _items(self, examples: list[Example]) -> list[Item]:
         items: dict[str, Item] = {}

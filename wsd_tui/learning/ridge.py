@@ -64,6 +64,7 @@ class RidgeModel(Model):
         self.classes, self.prior, self.space, self.counts = classes, prior, space, counts
         self.blend = Blend.after(round(counts.sum()))
         self.correction = cache(correction)
+        self.reads_sparse = bool(self.blend.correction or prior.columns.size)
 
     @one_thread()
     def probabilities(self, rows: Rows) -> Array:

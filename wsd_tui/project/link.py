@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
@@ -13,6 +14,8 @@ from typing import IO, Any
 
 from wsd_tui.domain import WsdError
 from wsd_tui.project.messages import Call, Cancel, News, Order, Problem, Result, receive, send
+
+PAINT = 0.004  # seconds that an order waits, so that the screen is painted before the worker wakes
 
 
 class Link:
@@ -51,6 +54,7 @@ class Link:
     def _write(self, pipe: IO[bytes]) -> None:
         with suppress(OSError), pipe:
             while order := self._outbox.get():
+                time.sleep(PAINT)
                 send(pipe, order)
 
     def _read(self, pipe: IO[bytes]) -> None:

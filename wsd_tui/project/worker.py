@@ -22,11 +22,18 @@ from wsd_tui.project.messages import Activity, Call, Cancel, News, Plan, Problem
 from wsd_tui.project.project import Project
 
 POLL = 1.0  # seconds between looks at the journal, which others may be writing
+CORES = sorted(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else []
 PATIENCE = 0.5  # seconds that work goes on before the screen is told of it
 
 
 class Interrupted(BaseException):
     """Something more urgent has come in."""
+
+
+def _use_cores(cores: list[int]) -> None:
+    if cores:
+        with suppress(OSError):
+            os.sched_setaffinity(0, cores)
 
 
 def explained(error: Exception) -> str:
@@ -47,6 +54,7 @@ class Worker:
         self._told_at = self._started = 0.0
 
     def run(self) -> None:
+        _use_cores(CORES[1:])
         self._load_encoder()
         steps: Iterator[None] | None = None
         while True:
@@ -125,6 +133,7 @@ class Worker:
 
     def _call(self, call: Call) -> None:
         self._urgent = lambda: call.id in self.cancelled
+        _use_cores(CORES)  # the person is waiting for this
         try:
             self._follow()
             self._pause()
@@ -136,6 +145,7 @@ class Worker:
 
     def _step(self, steps: Iterator[None]) -> bool:
         self._urgent = lambda: not self.inbox.empty()
+        _use_cores(CORES[1:])  # low priority alone still costs a key press some milliseconds
         try:
             next(steps)
             return True

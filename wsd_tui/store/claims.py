@@ -3,12 +3,13 @@
 A claim is a file in the cache. It needs no lock, and lapses unless its holder keeps renewing it.
 """
 
+import os
 import time
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from wsd_tui.files import replacing, safe_name
+from wsd_tui.files import make_folder, safe_name, share
 
 LAPSE = 120.0  # seconds
 
@@ -19,13 +20,21 @@ class Claims:
 
     def hold(self, keys: Iterable[str]) -> None:
         """Claim these items, and give up any others."""
-        with suppress(OSError), replacing(self._path, durable=False) as stream:
-            stream.write(" ".join(keys).encode())
+        with suppress(OSError):
+            if new := not self._path.is_file() or self._path.is_symlink():
+                self._path.unlink(missing_ok=True)
+                make_folder(self._path.parent)
+            # In place, since replacing or emptying a file makes some file systems wait for the disk.
+            with self._path.open("xb" if new else "r+b") as stream:
+                stream.truncate(stream.write(" ".join([*keys, ""]).encode() or b" "))
+            if new:
+                share(self._path)
 
     def of_others(self) -> set[str]:
         keys: set[str] = set()
-        for path in self._path.parent.glob("[!.]*"):
-            with suppress(OSError, ValueError):
-                if path != self._path and time.time() - path.stat().st_mtime < LAPSE:
-                    keys.update(path.read_text().split())
+        with suppress(OSError), os.scandir(self._path.parent) as entries:
+            for entry in entries:
+                with suppress(OSError, ValueError):
+                    if entry.name != self._path.name and time.time() - entry.stat().st_mtime < LAPSE:
+                        keys.update(Path(entry).read_text().split())
         return keys

@@ -31,7 +31,7 @@ def number(text: str) -> int:
 
 
 def numbers(keys: Iterable[str]) -> Numbers:
-    return np.array([int(key, 16) for key in keys], np.uint64)
+    return np.frombuffer(bytes.fromhex("".join(keys)), ">u8").astype(np.uint64)
 
 
 def keys_of(values: Numbers) -> list[str]:

@@ -4,6 +4,7 @@ import time
 import uuid
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, KeysView, Sequence
+from itertools import compress
 from operator import attrgetter
 from pathlib import Path
 from typing import TypeVar, cast
@@ -203,8 +204,8 @@ class Store:
     def labels(self, word: Word) -> dict[str, Label]:
         """The labels that a model may learn from: those of items that are in the pool."""
         labels = self.ledger(word).labels
-        here = self.items(word).counts(labels) if labels else ()
-        return {key: label for (key, label), count in zip(labels.items(), here, strict=True) if count}
+        here = self.items(word).counts(labels) if labels else None
+        return dict(labels if here is None or here.all() else compress(labels.items(), here.tolist()))
 
     def form_edits(self, word: Word) -> tuple[set[str], set[str]]:
         """The forms that were added and those that were removed."""

@@ -118,7 +118,7 @@ class Annotator(MenuPage):
         ]
 
     def _empty(self) -> list[Text]:
-        session, keys = self.session, {name: shown for name, (shown, _) in self.commands().items()}
+        session, keys = self.session, {name: shown for name, (shown, _) in self.commands.items()}
         if not session.finished:
             return [Text("  Choosing an item…", "dim")]
         lines = [NOTHING_LEFT[session.mode]]
@@ -212,7 +212,7 @@ class Annotator(MenuPage):
     def _switch(self, mode: Mode, about: str) -> None:
         on = self.session.mode != mode
         self.session.focus(self.session.word, mode if on else "model")
-        self.say(f"{about}; {self.commands()[mode][0]} ends it." if on else "Back to the usual queue.")
+        self.say(f"{about}; {self.commands[mode][0]} ends it." if on else "Back to the usual queue.")
 
     def action_audit(self) -> None:
         self._switch("audit", "Audit items only, to narrow the interval")

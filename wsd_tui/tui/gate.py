@@ -1,12 +1,13 @@
 """Telling key presses from pasted text and from a key that is held down."""
 
 import asyncio
+import time
 
 from textual.events import Key
 
 BURST = 0.015  # seconds; no hand presses two keys this close together
 REPEAT = 0.11  # key repeat is faster than this, and deliberate presses are slower
-LOOK_AHEAD = 0.001
+LOOK_AHEAD = 0.0002
 
 
 class Gate:
@@ -25,7 +26,11 @@ class Gate:
         previous = self._previous
         too_soon = previous and key.time - previous.time < (REPEAT if key.key == previous.key else BURST)
         if guarded and not too_soon:
-            await asyncio.sleep(LOOK_AHEAD)  # the first key of a paste shows only by what follows it
+            # The first key of a paste shows only by what follows it, so let the input thread hand that over.
+            # The event loop's own sleep cannot be shorter than a millisecond.
+            time.sleep(LOOK_AHEAD)
+            for _ in range(4):
+                await asyncio.sleep(0)
         followed = self._next.pop(id(key), key.time + BURST + 1) - key.time < BURST
         self._previous = key
         return not (guarded and (too_soon or followed))

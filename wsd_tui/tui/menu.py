@@ -88,7 +88,7 @@ class MenuPage(Page):
     def _choices(self) -> list[Choice]:
         if self.item is None:
             return []
-        found, commands = choices(self.session.project.store, self.item.word), self.commands()
+        found, commands = choices(self.session.project.store, self.item.word), self.commands
         for each in NULL_CLASSES:
             if each in self.probabilities or self.aside(each):
                 found.append(Choice(each, commands[each.replace("-", "_")][0], Text(OUTCOME_NAMES[each], "italic")))
@@ -130,7 +130,7 @@ class MenuPage(Page):
 
     def _menu(self, found: list[Choice], width: int, height: int) -> list[Text]:
         if not found:
-            new = self.commands()["new_sense"][0]
+            new = self.commands["new_sense"][0]
             return [Text("  No sense matches." if self._filter else f"  No senses yet: {new} makes one.", "dim")]
         ids = [choice.id for choice in found]
         if self.pointed not in ids:

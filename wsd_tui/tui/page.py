@@ -1,14 +1,14 @@
 """What every screen is made of: a function from its state to its lines."""
 
 import asyncio
-from collections.abc import Callable, Coroutine, Sequence
-from functools import wraps
+from collections.abc import Callable, Coroutine, Iterable, Sequence
+from functools import cached_property, lru_cache, wraps
 from typing import TYPE_CHECKING, Any, ClassVar, Concatenate, ParamSpec, TypeVar, cast
 
-from rich.console import RenderableType
+from rich.console import Console, RenderableType
 from rich.segment import Segment
 from rich.style import Style
-from rich.text import Text
+from rich.text import Span, Text
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -57,6 +57,17 @@ def flow(steps: Callable[Concatenate[S, P], Coroutine[Any, Any, None]]) -> Calla
     return start
 
 
+def _styled(segments: Iterable[Segment]) -> Strip:
+    return Strip([Segment(each.text, each.style or _NO_STYLE) for each in Segment.simplify(segments)])
+
+
+@lru_cache(maxsize=512)
+def _strip(console: Console, text: str, style: str | Style, spans: tuple[Span, ...], width: int) -> Strip:
+    """Most lines are the same from one key to the next."""
+    line = Text(text, spans=[Span(0, len(text), style), *spans])
+    return _styled(Segment.adjust_line_length(list(line.render(console)), width))
+
+
 class Cursor:
     """A place in a list, and the part of the list that is on screen."""
 
@@ -85,7 +96,7 @@ class Sheet(Widget):
 
     def show(self, strips: list[Strip]) -> None:
         old, self.strips = self.strips, strips
-        changed = [y for y, strip in enumerate(strips) if y >= len(old) or strip != old[y]]
+        changed = [y for y, strip in enumerate(strips) if y >= len(old) or (strip is not old[y] and strip != old[y])]
         if changed:
             self.refresh(*(Region(0, y, self.size.width, 1) for y in changed))
 
@@ -130,7 +141,7 @@ class Page(Screen[Any], inherit_bindings=False):
         return Text()
 
     def hints(self) -> list[tuple[str, str]]:
-        commands = self.commands()
+        commands = self.commands
         return [(commands[name][0], commands[name][1].key_display or "") for name in [*self.HINTS, "back", "help"]]
 
     def move(self, by: int) -> None:
@@ -138,6 +149,7 @@ class Page(Screen[Any], inherit_bindings=False):
 
     # What it gets
 
+    @cached_property
     def commands(self) -> dict[str, tuple[str, Binding]]:
         """Each command by its name, with the key that it has now."""
         remapped = cast("Annotate", self.app).keys
@@ -156,13 +168,12 @@ class Page(Screen[Any], inherit_bindings=False):
     def rendered(self, thing: RenderableType, width: int) -> list[Strip]:
         console = self.app.console
         lines = console.render_lines(thing, console.options.update(width=max(width, 1), height=None), pad=False)
-        return [Strip(line) for line in lines]
+        return list(map(_styled, lines))
 
     def strip(self, line: Line, width: int) -> Strip:
-        if isinstance(line, Text):
-            line = Strip(Text.assemble(line).render(self.app.console))
-        segments = line.adjust_cell_length(width).simplify()
-        return Strip([Segment(each.text, each.style or _NO_STYLE) for each in segments], width)
+        if isinstance(line, Strip):
+            return line.adjust_cell_length(width, _NO_STYLE)
+        return _strip(self.app.console, line.plain, line.style, tuple(line.spans), width)
 
     def redraw(self) -> None:
         width, height = self.sheet.size
@@ -218,5 +229,5 @@ class Page(Screen[Any], inherit_bindings=False):
     def action_help(self) -> None:
         from wsd_tui.tui.dialogs import Reader
 
-        rows = [(shown, binding.description) for shown, binding in self.commands().values()]
+        rows = [(shown, binding.description) for shown, binding in self.commands.values()]
         self.app.push_screen(Reader.of_keys(self.ABOUT, rows))
