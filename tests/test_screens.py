@@ -278,3 +278,12 @@ async def test_the_guided_start_makes_a_project_with_the_chosen_forms(tmp_path):
         await person.until(lambda: pilot.app.return_value)
     project = Project.open(tmp_path / "p")
     assert (project.store.words(), [sense.name for sense in project.senses("bank")]) == ({BANK: 13}, ["money", "river"])
+
+
+async def test_a_wsd_toml_that_is_mistyped_meanwhile_is_named_and_learning_goes_on(project):
+    async with annotating(project) as person:
+        await person.until(lambda: person.app.session.status)
+        (project.folder / "wsd.toml").write_text("audit_shar = 1")
+        await person.sees("audit_shar")
+        await person.press("1")
+        await person.until(lambda: person.app.session.status.labelled == 1)

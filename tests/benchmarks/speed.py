@@ -230,11 +230,11 @@ def screens():
 
 
 def concordance(where):
-    def waited(keys, text):
+    def waited(keys, text, gap=0.15):
         with stopwatch() as taken:
             terminal.child.send(keys)
             assert text.encode() in terminal.read(120, until=text.encode())[0], terminal.text
-        terminal.read(0.15)
+        terminal.read(gap)
         return taken[0]
 
     with Terminal(*where) as terminal:
@@ -245,8 +245,11 @@ def concordance(where):
         terminal.press(["/", "day 4", "\r"], gap=0.5)
         terminal.sees("day 4  ")
         terminal.read(1)
-        terminal.press("a1", gap=0.13)
-        during = [waited("\x1b[6~", "»") for _ in range(25)]
+        terminal.press("a")
+        terminal.child.send("1")
+        terminal.read(0.03)
+        during = [waited("\x1b[6~", "»", 0.002) for _ in range(300)]
+        assert len(Project.open(where[-1]).export()) > 11_000
         print(
             f"Page down, p95: {1000 * np.percentile(pages, 95):.0f} ms; "
             f"while 11,000 lines are labelled, at most {1000 * max(during):.0f} ms."

@@ -5,7 +5,7 @@ from itertools import islice
 
 from msgspec import Struct
 
-from wsd_tui import plugins
+from wsd_tui import plugins, resources
 from wsd_tui.domain import Item, Word, WsdError
 from wsd_tui.experiments import crossval, tuning
 from wsd_tui.features.base import make_feature
@@ -48,7 +48,8 @@ def _lacks(space: Workspace, word: Word, spec: str) -> str:
     items = space.store.items(word)
     if spec == "encoder" and space.settings.encoder == "none":
         return "the feature 'encoder' needs a project that was made with an --encoder"
-    make_feature(spec)
+    if "relations" in make_feature(spec).needs and space.settings.relations == "wordnet" and not resources.find("wordnet"):
+        return f"the feature '{spec}' needs WordNet; run `wsd-tui setup`"
     return next(filter(None, (space.featuriser.lacks(spec, item) for item in items.get(islice(items, 200)))), "")
 
 

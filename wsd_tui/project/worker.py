@@ -50,7 +50,7 @@ class Worker:
         self.want = Want(None)
         self._urgent: Callable[[], bool] = lambda: False
         self._encoder_ready = self.saved.encoder == "none"
-        self._doing = self._loading = self._told = ""
+        self._doing = self._loading = self._told = self._complaint = ""
         self._told_at = self._started = 0.0
 
     def run(self) -> None:
@@ -75,11 +75,14 @@ class Worker:
 
     def _follow(self) -> bool:
         """Take in new labels, edited settings and an encoder that has arrived. True if there were any."""
+        changed = False
         try:
-            self.saved = settings.load(self.folder)
             changed = self.project.store.refresh()
-        except (WsdError, OSError):  # a checkout or an editor is halfway through; the next look will do
-            return False
+            self.saved, self._complaint = settings.load(self.folder), ""
+        except (WsdError, OSError) as error:  # the settings so far stay until it is put right
+            if self._complaint != str(error):
+                self._complaint = str(error)
+                self.tell(Problem(self._complaint))
         usable = self.saved if self._encoder_ready else replace(self.saved, encoder="none")
         if usable != self.project.settings:
             self.project.use(usable)
