@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from wsd_tui.domain import Progress, Record, Sense, Word, WsdError, quiet
+from wsd_tui.domain import MAX_SENSES, Progress, Record, Sense, Word, WsdError, quiet
 from wsd_tui.files import GROUPS
 from wsd_tui.settings import Settings
 from wsd_tui.store.events import Add, Event
@@ -98,7 +98,10 @@ class Workspace:
         from wsd_tui.lexicon.groups import resolve_groups
 
         grouped = {group.pos for group in groups}
-        return resolve_groups(groups, self.lexicon)[0] + [sense for sense in senses if sense.pos not in grouped]
+        coarse = resolve_groups(groups, self.lexicon)[0]
+        if all(group.name in group.members for group in coarse):  # clusters, which come in no order of their own
+            coarse.sort(key=lambda group: group.rank or MAX_SENSES)
+        return coarse + [sense for sense in senses if sense.pos not in grouped]
 
     def words(self) -> list[Word]:
         """The words that have items, then those that have only senses."""
