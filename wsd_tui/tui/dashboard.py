@@ -100,7 +100,7 @@ class Dashboard(Page):
     def _table(self, width: int, height: int) -> list[Text]:
         def cells(values: Sequence[str]) -> list[Text | str]:
             name, *numbers, state = values
-            return [cut(name, min(max(width - 54, 8), 30)), *(f"{each:>13}" for each in numbers), f"  {state}"]
+            return [cut(name, min(max(width - 57, 8), 30)), *(f"{each:>14}" for each in numbers), f"  {state}"]
 
         sorted_by = list(ORDERS)[self._order]
         names = [name.lstrip(">") for name in reports.LEMMA_COLUMNS]

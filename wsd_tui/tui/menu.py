@@ -101,7 +101,7 @@ class MenuPage(Page):
         if self.item is None:
             return []
         found, sentence = self._choices(), self._sentence(self.item, width)
-        usual = max(height // 3, 1)  # the menu stays where it is unless the sentence needs more
+        usual = min(max(height // 3, 1), 8)  # the menu stays where it is unless the sentence needs more
         spare = max(height - 1 - max(len(found), 1), height // 2)
         upper = max(min(len(sentence) + 1, spare), usual)
         rule = [Text("─" * width, "dim")] if height > 5 else []
