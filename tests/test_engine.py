@@ -228,3 +228,9 @@ def test_source_examples_in_the_pool_are_no_audit_items(toy):
     fill(toy, rows)
     toy.add(rows[:30], role="source")
     assert {row["id"] for row in toy.next(40, mode="audit")} == {row["id"] for row in rows[30:]}
+
+
+def test_the_model_does_not_pick_from_the_start_of_the_audits_order(toy):
+    fill(toy, made_up(4000))
+    audit = {key for _, key in toy.queue.audit.order()[:200]}
+    assert len(audit.intersection(toy.engine.window(Word("bank"))[0])) < 100  # a quarter, by chance

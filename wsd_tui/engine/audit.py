@@ -43,7 +43,7 @@ class Audit:
 
     def _start(self, word: Word) -> tuple[Numbers, Numbers]:
         """Ranks and keys. An item that is a source example too is left out: the model knows its label."""
-        ranks, keys = self._store.items(word).shuffled
+        ranks, keys = self._store.items(word).audit_order
         if files := self._store.files(word.lemma, "source"):
             unseen = ~np.isin(keys, Items(self._store.shelf, files).index[:, KEY])
             ranks, keys = ranks[unseen], keys[unseen]

@@ -15,6 +15,7 @@ Measure = Callable[[Rows], Array]
 
 _MOST_COMPARED = 1500
 _SHORTLIST = 64
+_FEW = 10  # labels below which doubt says little, so that a wider choice of typical rows pays
 _WELL_COVERED = 200  # labels after which the single most doubtful row is as good as any, and quicker found
 _BATCH = 16  # the most rows that are taken from one shortlist
 
@@ -38,7 +39,7 @@ def choose(
         return list(places[_highest(doubt, count)].tolist())
     chosen: list[int] = []
     while len(places) and len(chosen) < count:
-        shortlist = _highest(doubt, _SHORTLIST)
+        shortlist = _highest(doubt, _SHORTLIST if model.label_count >= _FEW else 4 * _SHORTLIST)
         covariance = model.covariance(pool, places[shortlist])
         taken = shortlist[_informative(covariance, doubt[shortlist], min(count - len(chosen), _BATCH))]
         chosen += places[taken].tolist()

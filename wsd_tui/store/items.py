@@ -220,13 +220,21 @@ class Items:
         first = np.concatenate([[True], keys[1:] != keys[:-1]])[: self.uses]
         return places - np.maximum.accumulate(np.where(first, places, 0))
 
-    @cached_property
-    def shuffled(self) -> tuple[Numbers, Numbers]:
-        """The rank and key of every use, by rank. Any start of this order is a fair sample of uses."""
+    def _in_random_order(self, seed: int) -> tuple[Numbers, Numbers]:
         keys = self._by_key[0]
-        ranks = scrambled(keys + self._repeat.astype(np.uint64), self._seed)
+        ranks = scrambled(keys + self._repeat.astype(np.uint64), seed)
         order = np.argsort(ranks)
         return ranks[order], keys[order]
+
+    @cached_property
+    def audit_order(self) -> tuple[Numbers, Numbers]:
+        """The rank and key of every use, by rank. Any start of this order is a fair sample of uses."""
+        return self._in_random_order(self._seed)
+
+    @cached_property
+    def _order(self) -> Numbers:
+        """Not the audit's: the model picks from the start of this one, which would bias a sample taken there."""
+        return self._in_random_order(~self._seed)[1]
 
     @cached_property
     def _distinct(self) -> int:
@@ -236,10 +244,10 @@ class Items:
         return self._distinct
 
     def __iter__(self) -> Iterator[str]:
-        """Each item's key once, in the random order."""
+        """Each item's key once, in a random order."""
         seen: set[str] = set()
         for start in range(0, self.uses, 256):
-            for key in keys_of(self.shuffled[1][start : start + 256]):
+            for key in keys_of(self._order[start : start + 256]):
                 if key not in seen:
                     seen.add(key)
                     yield key
