@@ -234,3 +234,11 @@ def test_the_model_does_not_pick_from_the_start_of_the_audits_order(toy):
     fill(toy, made_up(4000))
     audit = {key for _, key in toy.queue.audit.order()[:200]}
     assert len(audit.intersection(toy.engine.window(Word("bank"))[0])) < 100  # a quarter, by chance
+
+
+def test_audit_labels_train_the_model_but_do_not_steer_the_questions(toy):
+    truth = fill(toy, made_up(200))
+    answer(toy, truth, 6)
+    trainer = toy.engine.trainer(Word("bank"))
+    answer(toy, truth, 2, mode="audit")
+    assert (trainer.model().label_count, trainer.guide().label_count) == (8, 6)

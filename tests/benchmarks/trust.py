@@ -16,9 +16,9 @@ from wsd_tui.engine.summary import estimate, honest_predictions
 from wsd_tui.experiments.simulation import ORACLE, Run, Setup, runs
 from wsd_tui.metrics.intervals import wilson
 
-CORPORA = ("finance", "four-words", "german-idioms")
+CORPORA = ("four-words", "finance", "german-idioms")
 RUNS = int(os.environ.get("RUNS", 1000))
-BUDGETS, BATCH = (100, 200, 400), 50
+BUDGETS, BATCH = (100, 150, 200), 50
 
 
 @cache

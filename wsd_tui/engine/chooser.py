@@ -73,7 +73,7 @@ class Chooser:
             keys, rows = self.engine.window(word, size)
             places = np.flatnonzero(~np.frombuffer(bytes(map(closed.__contains__, keys)), bool))
             if len(places) >= 2 * wanted or len(keys) == len(self.store.items(word)):
-                return Candidates(trainer.model(), keys, rows, places)
+                return Candidates(trainer.guide(), keys, rows, places)
             size = len(keys) + max(2 * wanted, STEP, len(keys) // 4)
 
     def _best(self, word: Word, count: int, closed: set[str]) -> list[Question]:
@@ -84,9 +84,11 @@ class Chooser:
         seeding = settings.preset == "majo" and len({*self.store.ledger(word).labels.values()}) < 2
         picks = choose("random" if seeding else settings.strategy, model, rows, places, count, rng)
         items = self.store.items(word).get(keys[place] for place in picks)
+        shown = model if settings.preset == "majo" else self.engine.trainer(word).model()
+        probabilities = model.survey(rows)[picks] if shown is model else shown.probabilities(rows[picks])
         return [
-            Question(item, "model", dict(zip(model.classes, row, strict=True)))
-            for item, row in zip(items, model.survey(rows)[picks].tolist(), strict=True)
+            Question(item, "model", dict(zip(shown.classes, row, strict=True)))
+            for item, row in zip(items, probabilities.tolist(), strict=True)
         ]
 
     def _ceiling(self, word: Word) -> float:

@@ -1,6 +1,7 @@
 """One word's model, kept in step with its labels."""
 
 from collections.abc import Callable, Sequence
+from copy import copy
 from functools import cached_property
 from itertools import compress, islice, repeat
 from operator import attrgetter, ne
@@ -54,6 +55,7 @@ class Trainer:
         self._examples: list[Example] = []
         self._rows = Rows.stack([])
         self._models: dict[int, Model] = {}
+        self._guide: tuple[int, Model] | None = None
         self._window: list[str] = []
         self._window_rows = Rows.stack([])
 
@@ -138,6 +140,26 @@ class Trainer:
             labels = [example.label for example in examples[:count]]
             self._models[count] = self.learner.fit(rows if count == len(rows) else rows[:count], labels)
         return self._models[count]
+
+    def guide(self) -> Model:
+        """The model that chooses questions. It leaves out audit labels, unless they are most of the labels.
+
+        Otherwise it would ask less about whatever an audit item has taught, that item would fare worse
+        left out than an unseen one, and the accuracy estimate would run low.
+        """
+        examples, rows = self.training()
+        audited = self.store.ledger(self.word).audited
+        places = [place for place, each in enumerate(examples) if each.key not in audited] if audited else []
+        if len(places) == len(examples) or 2 * len(places) < len(examples):
+            return self.model()
+        if self._guide is None or self._guide[0] != self._judged:
+            self._guide = self._judged, self._guiding.fit(rows[places], [examples[place].label for place in places])
+        return self._guide[1]
+
+    @cached_property
+    def _guiding(self) -> Learner:
+        """A learner remembers its last fit, so each of the two models has its own."""
+        return copy(self.learner)
 
     def window(self, size: int, pause: Callable[[], None]) -> tuple[list[str], Rows]:
         """The start of the pool's random order, labelled or not: all that has to be encoded."""

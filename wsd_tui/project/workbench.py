@@ -48,7 +48,11 @@ def _lacks(space: Workspace, word: Word, spec: str) -> str:
     items = space.store.items(word)
     if spec == "encoder" and space.settings.encoder == "none":
         return "the feature 'encoder' needs a project that was made with an --encoder"
-    if "relations" in make_feature(spec).needs and space.settings.relations == "wordnet" and not resources.find("wordnet"):
+    if (
+        "relations" in make_feature(spec).needs
+        and space.settings.relations == "wordnet"
+        and not resources.find("wordnet")
+    ):
         return f"the feature '{spec}' needs WordNet; run `wsd-tui setup`"
     return next(filter(None, (space.featuriser.lacks(spec, item) for item in items.get(islice(items, 200)))), "")
 

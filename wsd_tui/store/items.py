@@ -233,7 +233,7 @@ class Items:
 
     @cached_property
     def _order(self) -> Numbers:
-        """Not the audit's: the model picks from the start of this one, which would bias a sample taken there."""
+        """Not the audit's, so that the part of a pool that the model picks from is independent of that sample."""
         return self._in_random_order(~self._seed)[1]
 
     @cached_property

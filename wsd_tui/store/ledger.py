@@ -17,11 +17,14 @@ class Ledger:
         self.skips: dict[str, dict[str, int]] = {}  # item: annotator: the clock when they last skipped it
         self.labels: dict[str, Label] = {}  # in the order in which they were first given
         self.clocks: dict[str, int] = {}  # when each of those was
+        self.audited: set[str] = set()  # the items that the audit asked about
         self.stale: dict[str, Label] = {}  # labels with a retired sense: exported, asked again, not learnt
 
     def apply(self, event: Judge) -> None:
         key, who = event.judgement.item, event.judgement.annotator
         said = self.judgements.setdefault(key, {})
+        if event.judgement.reason == "audit":
+            self.audited.add(key)
         if event.ruling:
             self.rulings[key] = event
         elif event.judgement.label:
