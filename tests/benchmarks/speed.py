@@ -301,19 +301,20 @@ def sizes():
             timed("next" + again, "next")
             timed("status" + again, "status")
         timed("export", "export")
-        key_press_row("key press", "annotate", "-p", folder)
         if count < 1_000_000:
-            smaller(timed, folder, text)
+            smaller(timed, folder)
+            timed("tag", "tag", text)
+        else:
+            key_press_row("key press", "annotate", "-p", folder)
         shutil.rmtree(folder)
 
 
-def smaller(timed, folder, text):
+def smaller(timed, folder):
     project = Project.open(folder)
     word = str([*project.store.words()][min(9, len(project.store.words()) - 1)])
     (item,) = project.next(lemma=word)
     timed("label ID", "label", item["id"], "tool")
     timed("undo", "undo")
-    timed("tag", "tag", text)
     for arguments in (
         ["evaluate"],
         ["agreement"],
@@ -348,7 +349,7 @@ def smaller(timed, folder, text):
             "lemmas": ("l", "rows"),
             "senses": ("e", "labels"),
         }.items():
-            terminal.read(3)
+            terminal.read(1.5)
             with stopwatch() as taken:
                 terminal.child.send(key)
                 terminal.read(120, until=shown.encode())
