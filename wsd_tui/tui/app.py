@@ -7,6 +7,7 @@ from typing import Any
 from rich.text import Text
 from textual import events
 from textual.app import App
+from textual.driver import Driver
 from textual.message import Message
 
 from wsd_tui.domain import WsdError
@@ -26,22 +27,20 @@ class Shell(App[Any]):
     ENABLE_COMMAND_PALETTE = False
 
     def __init__(self) -> None:
+        self._gate = Gate()
         super().__init__(ansi_color=True)
         self.theme, self.animation_level = "ansi-dark", "none"  # the terminal's own colours, light or dark
         self.keys: dict[str, str] = {}
-        self._gate = Gate()
 
-    def post_message(self, message: Message) -> bool:
-        if isinstance(message, events.Key) and not message.is_forwarded:
-            self._gate.arrived(message)
-        return super().post_message(message)
+    def get_driver_class(self) -> type[Driver]:
+        return self._gate.driver(super().get_driver_class())
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key) and not event.is_forwarded:
             page = self.screen
-            harmless = event.key in (*MOVES, "left", "right", "space", "backspace")
+            harmless = event.key in (*MOVES, "left", "right", "backspace")
             guarded = isinstance(page, Page) and not harmless and (not page.typing or event.key == "enter")
-            if not await self._gate.admits(event, guarded=guarded):
+            if not self._gate.admits(event) and guarded:
                 return
         await super().on_event(event)
 

@@ -1,36 +1,55 @@
 """Telling key presses from pasted text and from a key that is held down."""
 
-import asyncio
-import time
+import threading
+from collections.abc import Callable
+from itertools import pairwise
+from queue import SimpleQueue
+from typing import Any
 
+from textual.driver import Driver
 from textual.events import Key
+from textual.message import Message
 
 BURST = 0.015  # seconds; no hand presses two keys this close together
 REPEAT = 0.11  # key repeat is faster than this, and deliberate presses are slower
-LOOK_AHEAD = 0.0002
 
 
 class Gate:
     def __init__(self) -> None:
-        self._newest: Key | None = None
-        self._next: dict[int, float] = {}  # a waiting key: when the one after it came
+        self._arrivals: SimpleQueue[Message] = SimpleQueue()
+        self._followed: set[int] = set()  # the ids of waiting keys that had another right behind them
         self._previous: Key | None = None
 
-    def arrived(self, key: Key) -> None:
-        if self._newest is not None and self._newest is not self._previous:
-            self._next[id(self._newest)] = key.time
-        self._newest = key
+    def driver(self, base: type[Driver]) -> type[Driver]:
+        """The first key of a paste shows only by what follows it, so input is handed on in whole reads.
 
-    async def admits(self, key: Key, *, guarded: bool) -> bool:
-        """Every key passes through here in turn, but only a guarded one can be turned away."""
-        previous = self._previous
+        Putting on the queue keeps Python's lock, so the relay wakes only once a read has been parsed.
+        """
+        gate = self
+
+        class Relayed(base):  # type: ignore[valid-type,misc]
+            def __init__(self, *arguments: Any, **keywords: Any) -> None:
+                super().__init__(*arguments, **keywords)
+                threading.Thread(target=gate._relay, args=[super().process_message], daemon=True).start()
+
+            def process_message(self, message: Message) -> None:
+                gate._arrivals.put(message)
+
+        return Relayed
+
+    def _relay(self, hand_on: Callable[[Message], None]) -> None:
+        while messages := [self._arrivals.get()]:
+            while not self._arrivals.empty():
+                messages.append(self._arrivals.get())
+            keys = pairwise(message for message in messages if isinstance(message, Key))
+            self._followed.update(id(first) for first, second in keys if second.time - first.time < BURST)
+            for message in messages:
+                hand_on(message)
+
+    def admits(self, key: Key) -> bool:
+        """Whether a key is a press of its own. Every key must pass through here, in turn."""
+        previous, self._previous = self._previous, key
         too_soon = previous and key.time - previous.time < (REPEAT if key.key == previous.key else BURST)
-        if guarded and not too_soon:
-            # The first key of a paste shows only by what follows it, so let the input thread hand that over.
-            # The event loop's own sleep cannot be shorter than a millisecond.
-            time.sleep(LOOK_AHEAD)
-            for _ in range(4):
-                await asyncio.sleep(0)
-        followed = self._next.pop(id(key), key.time + BURST + 1) - key.time < BURST
-        self._previous = key
-        return not (guarded and (too_soon or followed))
+        followed = id(key) in self._followed
+        self._followed.discard(id(key))
+        return not (too_soon or followed)
