@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import Counter
-from itertools import islice
+from itertools import accumulate, islice
 from operator import itemgetter
 
 import msgspec
@@ -49,20 +49,25 @@ class Reporter:
             self._cache.put(str(word), self._stamp(word), summary)
         return summary
 
-    def missing(self, labelled: int = 0, unlabelled: int = 0) -> list[Word]:
-        """The words to summarise: all that the accuracies rest on, then so many of the commonest others."""
+    def missing(self, labels: float = 0, unlabelled: int = 0) -> list[Word]:
+        """The words to summarise: all that the accuracies rest on, then the commonest others.
+
+        Of those, labelled words count until they have `labels` between them, and then `unlabelled` words.
+        """
         words, ledger = self.store.words(), self.store.ledger
+        counts = {word: count for word in words if (count := len(ledger(word).labels))}
+        before = accumulate(counts.values(), initial=0)
         wanted = [
             *(word for word, _ in self._audit.sample()[0]),
             *self.store.words("gold"),
-            *islice((word for word in words if ledger(word).labels), labelled),
-            *islice((word for word in words if not ledger(word).labels), unlabelled),
+            *(word for word, total in zip(counts, before, strict=False) if total < labels),
+            *islice((word for word in words if word not in counts), unlabelled),
         ]
         return [word for word in dict.fromkeys(wanted) if self.known(word) is None]
 
-    def status(self, progress: Progress = quiet, labelled: int = 200, unlabelled: int = 20) -> Status:
+    def status(self, progress: Progress = quiet, labels: int = 5000, unlabelled: int = 20) -> Status:
         """Words beyond those numbers are "waiting" until the annotator's worker gets to them."""
-        missing = self.missing(labelled, unlabelled)
+        missing = self.missing(labels, unlabelled)
         for done, word in enumerate(missing):
             progress("Scoring lemmas", done, len(missing))
             self.summary(word)

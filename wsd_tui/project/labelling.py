@@ -36,10 +36,10 @@ def locate(space: Workspace, ids: Iterable[str]) -> dict[str, tuple[Word, str]]:
                 by_key[int(each, 16)] = each
     found: dict[str, tuple[Word, str]] = {}
     for column, wanted in ((ID, by_id), (KEY, by_key)):
-        values = np.array(list(wanted), np.uint64)
+        values = np.array(sorted(wanted), np.uint64)  # sorted once, not for each of thousands of words
         for word in space.store.words() if wanted else ():
             index = space.store.items(word).index
-            rows = index[np.isin(index[:, column], values)]
+            rows = index[values.take(values.searchsorted(index[:, column]), mode="clip") == index[:, column]]
             for value, key in zip(rows[:, column].tolist(), keys_of(rows[:, KEY]), strict=True):
                 found.setdefault(wanted[value], (word, key))
     return found

@@ -4,6 +4,7 @@ It is a process of its own, at low priority, so that no import or fit ever holds
 crash of its own can take the annotator down.
 """
 
+import math
 import os
 import sys
 import threading
@@ -180,7 +181,7 @@ class Worker:
             yield
         if widened:
             self._plan()
-        missing = project.reporter.missing(len(project.store.words()), 200 if self.want.all_lemmas else 20)
+        missing = project.reporter.missing(math.inf, 200 if self.want.all_lemmas else 20)
         for done, word in enumerate(missing):
             self._progress("Scoring lemmas", done, len(missing))
             project.reporter.summary(word)
@@ -202,7 +203,7 @@ class Worker:
         showing = self.want.request and self.want.request.showing
         if showing:
             self.project.reporter.summary(showing.item.word)
-        status = self.project.reporter.status(labelled=0, unlabelled=0)
+        status = self.project.reporter.status(labels=0, unlabelled=0)
         if not self.want.all_lemmas:
             word = str(showing.item.word) if showing else ""
             status = replace(status, lemmas=tuple(each for each in status.lemmas if each.word == word))
