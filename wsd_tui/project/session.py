@@ -106,7 +106,7 @@ class Session:
         elif isinstance(news, Plan) and (news.request.word, news.request.mode) == (self.word, self.mode):
             if news.clock > self.project.store.clock:
                 self.project.store.refresh()
-            self._ahead = news.questions
+            self._ahead = [*filter(self._still_open, news.questions)]  # which loads their words ahead of the key
             up_to_date = news.clock == self.project.store.clock and news.request.showing == self.current
             self.finished = up_to_date and not news.questions
             if self.current is None and news.questions:
