@@ -65,9 +65,9 @@ class Reporter:
         ]
         return [word for word in dict.fromkeys(wanted) if self.known(word) is None]
 
-    def status(self, progress: Progress = quiet, labels: int = 5000, unlabelled: int = 20) -> Status:
+    def status(self, progress: Progress = quiet, most_labels: int = 5000, unlabelled: int = 20) -> Status:
         """Words beyond those numbers are "waiting" until the annotator's worker gets to them."""
-        missing = self.missing(labels, unlabelled)
+        missing = self.missing(most_labels, unlabelled)
         for done, word in enumerate(missing):
             progress("Scoring lemmas", done, len(missing))
             self.summary(word)

@@ -203,7 +203,7 @@ class Worker:
         showing = self.want.request and self.want.request.showing
         if showing:
             self.project.reporter.summary(showing.item.word)
-        status = self.project.reporter.status(labels=0, unlabelled=0)
+        status = self.project.reporter.status(most_labels=0, unlabelled=0)
         if not self.want.all_lemmas:
             word = str(showing.item.word) if showing else ""
             status = replace(status, lemmas=tuple(each for each in status.lemmas if each.word == word))
