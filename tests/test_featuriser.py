@@ -5,8 +5,9 @@ from hypothesis import strategies as st
 
 from wsd_tui.domain import Item, Token, WsdError
 from wsd_tui.features import featuriser as module
-from wsd_tui.features.base import Rows, make_feature
+from wsd_tui.features.base import make_feature
 from wsd_tui.features.featuriser import Featuriser
+from wsd_tui.features.rows import NO_ROWS, Rows, grown
 from wsd_tui.settings import Settings
 from wsd_tui.store.vectors import Shards
 from wsd_tui.text.plain import PlainAnalyser
@@ -68,7 +69,7 @@ def test_a_sentence_is_analysed_once_and_the_analysis_is_kept(tmp_path, monkeypa
 
 def test_rows_can_be_cut_and_stacked():
     rows = Rows.of(np.eye(3, dtype=np.float32), [[5, 1, 5], [], [2]])
-    again = Rows.stack([rows[[]], rows[[0]], Rows.stack([]), rows[1:]])
+    again = Rows.stack([rows[[]], rows[[0]], NO_ROWS, rows[1:]])
     assert np.array_equal(again.dense, rows.dense)
     assert (again.sparse.indices.tolist(), again.sparse.data.tolist()) == ([1, 5, 2], [1, 1, 1])
 
@@ -99,3 +100,17 @@ def test_a_cache_that_cannot_be_written_is_no_error(tmp_path):
     shards = Shards(tmp_path / "file")
     shards.put("w", {"a": b"1"})
     assert shards.get("w", ["a"]) == {}
+
+
+@given(st.lists(st.tuples(st.integers(0, 99), st.integers(0, 3), st.integers(1, 20)), max_size=20), st.booleans())
+def test_growing_a_matrix_never_changes_one_that_was_handed_out(steps, square):
+    pairs = [(np.zeros((0, 0)), np.zeros((0, 0)))]
+    for number, (which, dropped, count) in enumerate(steps, 1):
+        array, expected = pairs[-1 - which % len(pairs) * (which % 2)]
+        kept = max(len(array) - dropped, 0)
+        more = np.full((count, kept + count if square else 3), float(number))
+        whole = np.vstack([np.zeros((kept, more.shape[1])), more])
+        old = np.s_[:kept, : kept if square else array.shape[1]]
+        whole[old] = expected[old]
+        pairs.append((grown(array[old], more), whole))
+    assert all(np.array_equal(*pair) for pair in pairs)

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from wsd_tui.domain import Item, Sense, Word, WsdError
-from wsd_tui.features.base import Rows, unit
 from wsd_tui.features.featuriser import Featuriser
+from wsd_tui.features.rows import Rows, unit
 from wsd_tui.learning import ridge
 from wsd_tui.learning.base import Learner, Model
 from wsd_tui.learning.strategies import choose, gain, groups, likeness, novelty, similarity

@@ -12,7 +12,7 @@ from wsd_tui.domain import Word
 from wsd_tui.engine.engine import Engine
 from wsd_tui.engine.question import Question, Request, closed_keys
 from wsd_tui.engine.rounds import current_round
-from wsd_tui.features.base import Array, Rows
+from wsd_tui.features.rows import Array, Rows
 from wsd_tui.learning.base import Model
 from wsd_tui.learning.strategies import choose, gain
 from wsd_tui.store.events import Judge
@@ -71,7 +71,7 @@ class Chooser:
         size = 0
         while True:
             keys, rows = self.engine.window(word, size)
-            places = np.flatnonzero(~np.frombuffer(bytes(map(closed.__contains__, keys)), bool))
+            places = trainer.places_without(closed)
             if len(places) >= 2 * wanted or len(keys) == len(self.store.items(word)):
                 return Candidates(trainer.guide(), keys, rows, places)
             size = len(keys) + max(2 * wanted, STEP, len(keys) // 4)

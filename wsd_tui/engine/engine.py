@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from wsd_tui.domain import Item, Prediction, Sense, Word
 from wsd_tui.engine.predicting import Tagging, predict
 from wsd_tui.engine.trainer import Corpus, Trainer
-from wsd_tui.features.base import Rows
 from wsd_tui.features.featuriser import Featuriser
+from wsd_tui.features.rows import Rows
 from wsd_tui.settings import Settings
 from wsd_tui.store.inventory import Inventory
 from wsd_tui.store.store import Store

@@ -6,8 +6,8 @@ from typing import NamedTuple, Self
 
 from wsd_tui.domain import NULL_CLASSES, Item, Prediction, Word
 from wsd_tui.engine.trainer import Trainer
-from wsd_tui.features.base import Array, Rows
 from wsd_tui.features.featuriser import Featuriser
+from wsd_tui.features.rows import Array, Rows
 from wsd_tui.learning.base import Model
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from wsd_tui.engine.trainer import Trainer
-from wsd_tui.features.base import Rows
+from wsd_tui.features.rows import Rows
 from wsd_tui.learning.base import Model
 from wsd_tui.store.events import Judge
 

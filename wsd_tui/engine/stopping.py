@@ -10,7 +10,7 @@ import numpy as np
 
 from wsd_tui.engine.predicting import best_classes
 from wsd_tui.engine.trainer import Trainer
-from wsd_tui.features.base import Array, Rows
+from wsd_tui.features.rows import Array, Rows
 
 
 class Unrest(NamedTuple):

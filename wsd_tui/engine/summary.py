@@ -105,7 +105,7 @@ def _expectations(engine: Engine, word: Word, labels: dict[str, Label]) -> tuple
             totals[each] = totals.get(each, 0.0) + count / len(label)
     if unlabelled and model.classes:
         keys, rows = engine.window(word)
-        places = np.flatnonzero([key not in labels for key in keys])
+        places = trainer.places_without(labels)
         places = places if len(places) else np.arange(len(keys))
         weights = items.counts(keys[place] for place in places)
         probabilities = model.survey(rows)[places]

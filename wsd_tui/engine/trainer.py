@@ -1,16 +1,17 @@
 """One word's model, kept in step with its labels."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from copy import copy
 from functools import cached_property
 from itertools import compress, islice, repeat
 from operator import attrgetter, ne
 
+import numpy as np
 from msgspec import Struct
 
 from wsd_tui.domain import Item, Label, Record, Word
-from wsd_tui.features.base import Rows
 from wsd_tui.features.featuriser import Featuriser
+from wsd_tui.features.rows import NO_ROWS, Array, Rows
 from wsd_tui.learning.base import Learner, Model
 from wsd_tui.learning.task import prepare
 from wsd_tui.settings import Settings
@@ -53,11 +54,12 @@ class Trainer:
         self.edition = store.version(word)[0]
         self._judged = -1
         self._examples: list[Example] = []
-        self._rows = Rows.stack([])
+        self._rows = NO_ROWS
         self._models: dict[int, Model] = {}
         self._guide: tuple[int, Model] | None = None
         self._window: list[str] = []
-        self._window_rows = Rows.stack([])
+        self._window_rows = NO_ROWS
+        self._places: dict[str, int] = {}
 
     def rows(self, items: Sequence[Item]) -> Rows:
         return self.featuriser.rows(items, self.specs)
@@ -108,9 +110,7 @@ class Trainer:
             examples = self._gathered()
             differing = compress(range(len(examples)), map(ne, examples, self._examples))
             same = next(differing, min(len(examples), len(self._examples)))
-            self._rows = Rows.stack(
-                [self._rows if same == len(self._rows) else self._rows[:same], self.rows(self._items(examples[same:]))]
-            )
+            self._rows = Rows.stack([self._rows[:same], self.rows(self._items(examples[same:]))])
             self._models = {size: model for size, model in self._models.items() if size <= same}
             self._examples, self._judged = examples, judged
         return self._examples, self._rows
@@ -171,7 +171,14 @@ class Trainer:
                     pause()
                 parts.append(self.rows(items.get(keys[start : start + 256])))
             self._window, self._window_rows = keys, Rows.stack(parts)
+            self._places = {key: place for place, key in enumerate(keys)}
         return self._window, self._window_rows
+
+    def places_without(self, keys: Iterable[str]) -> Array:
+        """The places in the latest window that none of these items has."""
+        free = np.ones(len(self._window) + 1, bool)
+        free[np.fromiter(map(self._places.get, keys, repeat(-1)), int)] = False
+        return np.flatnonzero(free[:-1])
 
     @property
     def weight(self) -> int:

@@ -7,7 +7,7 @@ import numpy as np
 from wsd_tui.domain import WsdError, counted
 from wsd_tui.engine.predicting import best_classes
 from wsd_tui.engine.trainer import Trainer
-from wsd_tui.features.base import Array
+from wsd_tui.features.rows import Array
 from wsd_tui.metrics.scores import Scores, score
 from wsd_tui.store.items import numbers, scrambled
 

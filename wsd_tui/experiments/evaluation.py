@@ -12,7 +12,7 @@ from wsd_tui.engine.predicting import best_classes, rows_by_word
 from wsd_tui.engine.summary import honest_predictions
 from wsd_tui.engine.trainer import Trainer
 from wsd_tui.experiments import crossval
-from wsd_tui.features.base import Rows
+from wsd_tui.features.rows import Rows
 from wsd_tui.metrics.scores import Scores, calibration_error, score
 
 Gold = Sequence[tuple[Item, Label]]

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from wsd_tui.domain import Progress
 from wsd_tui.experiments.simulation import Run, Setup, Step, runs
-from wsd_tui.features.base import Array
+from wsd_tui.features.rows import Array
 from wsd_tui.metrics.intervals import paired_t_test
 from wsd_tui.settings import Settings
 

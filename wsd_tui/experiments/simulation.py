@@ -14,7 +14,7 @@ from wsd_tui.engine.predicting import best_classes
 from wsd_tui.engine.question import Request, queued_words
 from wsd_tui.engine.queue import Queue
 from wsd_tui.experiments.evaluation import Gold, commonest_hits, gold_rows
-from wsd_tui.features.base import Array, Rows
+from wsd_tui.features.rows import Array, Rows
 from wsd_tui.settings import Settings
 from wsd_tui.store.events import Judge
 

@@ -9,7 +9,7 @@ from msgspec import Struct
 from wsd_tui.domain import Progress, Word
 from wsd_tui.engine.engine import Engine
 from wsd_tui.experiments import crossval
-from wsd_tui.features.base import Array
+from wsd_tui.features.rows import Array
 from wsd_tui.metrics.intervals import paired_t_test
 
 STEPS = 3

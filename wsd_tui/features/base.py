@@ -1,27 +1,19 @@
 """What a feature plugin is given and gives back, and how a spec names one."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self, get_args, get_origin, get_type_hints
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, get_args, get_origin, get_type_hints
 from zlib import crc32
 
 import msgspec
-import numpy as np
-from numpy.typing import NDArray
 
 from wsd_tui import plugins
 from wsd_tui.domain import Item, Token, WsdError
+from wsd_tui.features.rows import COLUMNS
 
 if TYPE_CHECKING:
-    from scipy.sparse import csr_array
-
     from wsd_tui.lexicon import Lexicon
-
-Array = NDArray[Any]
-
-COLUMNS = 2**20
-"""The width of the sparse rows, into which the names of features are hashed."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,47 +71,3 @@ def _parameter_types(plugin: Any) -> dict[str, Any]:
 
 def _is_list(hint: Any) -> bool:
     return any(get_origin(option) in (tuple, list, frozenset, set) for option in (hint, *get_args(hint)))
-
-
-def unit(vectors: Array) -> Array:
-    """The vectors along the last axis at length one; zero stays zero."""
-    return np.asarray(vectors / (np.sqrt(np.square(vectors).sum(axis=-1, keepdims=True)) + 1e-12))
-
-
-@dataclass(frozen=True, eq=False)
-class Rows:
-    """The features of some items: the encoder's vectors, if it is used, and ones in hashed columns."""
-
-    dense: Array | None
-    sparse: "csr_array"
-
-    def __len__(self) -> int:
-        return int(self.sparse.shape[0])
-
-    def __getitem__(self, indices: slice | Sequence[int] | Array) -> Self:
-        chosen = indices if isinstance(indices, slice) else np.asarray(indices)
-        if isinstance(chosen, np.ndarray) and not chosen.size:
-            chosen = slice(0)
-        return type(self)(None if self.dense is None else self.dense[chosen], self.sparse[chosen])
-
-    @classmethod
-    def of(cls, dense: Array | None, columns: Sequence[Sequence[int] | Array]) -> Self:
-        """Rows from each item's columns."""
-        from scipy.sparse import csr_array
-
-        indices = np.concatenate([np.zeros(0), *columns], dtype=np.int32, casting="unsafe")
-        ends = np.cumsum([0, *map(len, columns)], dtype=np.int32)
-        sparse = csr_array((np.ones(len(indices), np.float32), indices, ends), shape=(len(columns), COLUMNS))
-        sparse.sum_duplicates()
-        sparse.data[:] = 1
-        return cls(dense, sparse)
-
-    @classmethod
-    def stack(cls, parts: Sequence[Self]) -> Self:
-        from scipy.sparse import vstack
-
-        filled = [part for part in parts if len(part)]
-        if len(filled) < 2:
-            return (filled or parts or [cls.of(None, [])])[0]
-        dense = [part.dense for part in filled if part.dense is not None]
-        return cls(np.concatenate(dense) if dense else None, vstack([p.sparse for p in filled], format="csr"))

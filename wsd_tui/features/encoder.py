@@ -15,8 +15,8 @@ import numpy as np
 
 from wsd_tui.domain import EncoderUnavailable, Item, Progress, Span, digest
 from wsd_tui.features import encoder_weights
-from wsd_tui.features.base import Array, unit
 from wsd_tui.features.encoder_weights import Choice
+from wsd_tui.features.rows import Array, unit
 from wsd_tui.files import replacing
 
 VERSION = 1

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
-from wsd_tui.features.base import Array
+from wsd_tui.features.rows import Array
 
 Weights = Callable[[str], Array]
 

@@ -1,6 +1,5 @@
 """From items to rows of features, with what is costly cached by content."""
 
-import threading
 from bisect import bisect_left, bisect_right
 from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
@@ -14,8 +13,9 @@ import numpy as np
 from wsd_tui import resources
 from wsd_tui.domain import Item, Progress, Token, WsdError, digest, quiet
 from wsd_tui.features import encoder
-from wsd_tui.features.base import Array, Context, Rows, hashed, make_feature
+from wsd_tui.features.base import Context, hashed, make_feature
 from wsd_tui.features.encoder_weights import Choice
+from wsd_tui.features.rows import NO_ROWS, Array, Rows
 from wsd_tui.lexicon import open_lexicon
 from wsd_tui.settings import Settings
 from wsd_tui.store.vectors import Shards
@@ -32,23 +32,21 @@ _REMEDIES = {
 
 
 class _Recent:
-    """The values that were last used, for any thread."""
+    """The values that were last used."""
 
     def __init__(self, size: int) -> None:
-        self._size, self._lock = size, threading.Lock()
+        self._size = size
         self._values: OrderedDict[Hashable, Any] = OrderedDict()
 
     def get(self, keys: Sequence[Hashable], make: Callable[[list[int]], Iterable[Any]]) -> list[Any]:
         """The value of each key. `make` is given the places of those that are missing."""
-        with self._lock:
-            values = [self._values.pop(key, None) for key in keys]
+        values = [self._values.pop(key, None) for key in keys]
         if missing := [place for place, value in enumerate(values) if value is None]:
             for place, value in zip(missing, make(missing), strict=True):
                 values[place] = value
-        with self._lock:
-            self._values.update(zip(keys, values, strict=True))
-            while len(self._values) > self._size:
-                self._values.popitem(last=False)
+        self._values.update(zip(keys, values, strict=True))
+        while len(self._values) > self._size:
+            self._values.popitem(last=False)
         return values
 
 
@@ -78,7 +76,7 @@ class Featuriser:
     def rows(self, items: Sequence[Item], specs: Sequence[str], *, keep: bool = True, common: bool = False) -> Rows:
         """Without `keep` no cache is used. With `common`, vectors go to the cache that projects share."""
         if not items:
-            return Rows.of(None, [])
+            return NO_ROWS
         sparse = [spec for spec in dict.fromkeys(specs) if not _is_dense(spec)]
         columns = self._sparse(items, sparse, keep) if sparse else [np.zeros(0, np.int32)] * len(items)
         dense = None

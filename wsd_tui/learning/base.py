@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from wsd_tui.domain import NULL_CLASSES, Item, Label, Sense, Word, WsdError
-from wsd_tui.features.base import Array, Rows
 from wsd_tui.features.featuriser import Featuriser
+from wsd_tui.features.rows import Array, Rows
 from wsd_tui.learning.geometry import Space
 from wsd_tui.settings import Settings
 
@@ -56,8 +56,7 @@ class Model(ABC):
     def covariance(self, pool: Rows, places: Array) -> Array:
         """How much a label for one of these rows would tell about each of the others."""
         rows = pool[places]
-        points = Space.around(rows).embed(rows)
-        return points.kernel(points)
+        return Space.around(rows).embed(rows).gram()
 
     def weights(self, row: Rows, class_id: str) -> dict[int, float]:
         """What each sparse column of one row adds to a class over the others. Column -1 is the vector."""

@@ -3,14 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 
-from wsd_tui.features.base import Array, Rows, unit
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
+from wsd_tui.features.rows import Array, Rows, ranges, unit
 
 SPARSE_WEIGHT = 0.3  # beside vectors
 _CELLS = 100_000  # of a kernel that are worked on at once
@@ -20,25 +17,9 @@ GRID = 2048
 a similarity is the same in any batch and on any processor."""
 
 
-def vectors(rows: Rows) -> Array:
-    """The dense part of rows; it has no columns without an encoder."""
-    return np.zeros((len(rows), 0), np.float32) if rows.dense is None else rows.dense
-
-
-def lengths(sparse: "csr_array") -> Array:
-    """The length of each sparse row, and 1 for an empty one."""
-    return np.asarray(np.sqrt(np.maximum(np.diff(sparse.indptr), 1)))
-
-
-def narrowed(sparse: "csr_array", columns: Array) -> "csr_array":
-    """Only these columns, which are in ascending order."""
-    from scipy.sparse import csr_array
-
-    places = np.searchsorted(columns, sparse.indices)
-    kept = np.append(columns, -1)[places] == sparse.indices
-    ends = np.append(0, np.cumsum(kept))[sparse.indptr]
-    parts = np.ones(ends[-1], np.float32), places[kept].astype(np.int32), ends.astype(np.int32)
-    return csr_array(parts, shape=(sparse.shape[0], len(columns)))
+def cosine_scales(rows: Rows) -> Array:
+    """What brings each sparse row to length one."""
+    return np.asarray(1 / np.sqrt(np.maximum(rows.sizes, 1)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,41 +30,20 @@ class Space:
 
     @classmethod
     def around(cls, rows: Rows) -> Self:
-        dense = vectors(rows)
+        dense = rows.dense
         # A few rows are drawn towards the origin, or each would be opposite to the others.
         centre = dense.sum(axis=0, dtype=float) / (len(dense) + 4)
         return cls(centre.astype(np.float32))
 
     def embed(self, rows: Rows) -> "Points":
-        dense = vectors(rows)
+        dense = rows.dense
         whole = np.rint(GRID * unit(dense - self.centre if self.centre.size == dense.shape[1] else dense))
-        return Points(whole.astype(np.float32, copy=False), rows.sparse.indices, rows.sparse.indptr)
-
-
-def _ranges(starts: Array, sizes: Array) -> Array:
-    """The numbers of several ranges, one after another."""
-    return np.asarray(np.arange(sizes.sum()) + np.repeat(starts - np.cumsum(sizes) + sizes, sizes))
+        return Points(whole.astype(np.float32, copy=False), rows.columns, rows.ends)
 
 
 @dataclass(frozen=True, eq=False)
-class Points:
-    """Rows in a Space. Making SciPy's matrices would take most of the time that one more label costs."""
-
-    dense: Array
-    columns: Array  # each point's sparse columns, one point after another
-    ends: Array  # 0, then where each point's columns end
-
-    def __len__(self) -> int:
-        return len(self.dense)
-
-    def __getitem__(self, places: slice | Array) -> "Points":
-        sizes = self.sizes[places]
-        columns = self.columns[_ranges(self.ends[:-1][places], sizes)]
-        return Points(self.dense[places], columns, np.append(0, np.cumsum(sizes)))
-
-    @cached_property
-    def sizes(self) -> Array:
-        return np.asarray(self.ends[1:] - self.ends[:-1])
+class Points(Rows):
+    """Rows in a Space."""
 
     @cached_property
     def scales(self) -> Array:
@@ -96,8 +56,9 @@ class Points:
         # Sorting one array of pairs is several times quicker than an indirect sort.
         pairs = np.sort(self.columns.astype(np.int64) << 32 | np.repeat(np.arange(len(self)), self.sizes))
         columns = (pairs >> 32).astype(np.int32)
-        starts = np.flatnonzero(np.diff(columns, prepend=-1))
-        return columns[starts], pairs.astype(np.int32), np.append(starts, len(pairs))
+        edges = np.ones(len(pairs) + 1, bool)
+        edges[1:-1] = columns[1:] != columns[:-1]
+        return columns[edges[:-1]], pairs.astype(np.int32), np.flatnonzero(edges)
 
     @cached_property
     def _sieve(self) -> Array:
@@ -116,6 +77,17 @@ class Points:
                 kernel[start : start + step] += self._common(part) * part.scales[:, None] * self.scales
         return np.asarray(kernel)
 
+    def gram(self) -> Array:
+        """The kernel of a few points with each other."""
+        _, owners, ends = self.postings
+        sizes = ends[1:] - ends[:-1]
+        shared = sizes > 1
+        table = np.zeros((np.count_nonzero(shared), len(self)), np.float32)
+        table[np.arange(len(table)).repeat(sizes[shared]), owners[shared.repeat(sizes)]] = 1
+        common = table.T @ table
+        np.fill_diagonal(common, self.sizes)
+        return np.asarray(self.dense @ self.dense.T / GRID**2 + common * self.scales[:, None] * self.scales)
+
     def _common(self, others: "Points") -> Array:
         """How many columns each of `others` has in common with each of these."""
         columns, owners, ends = self.postings
@@ -125,7 +97,7 @@ class Points:
         starts = ends[places[found]]
         sizes = ends[places[found] + 1] - starts
         rows = np.repeat(np.arange(len(others)), others.sizes)[likely[found]]
-        cells = np.repeat(rows * len(self), sizes) + owners[_ranges(starts, sizes)]
+        cells = np.repeat(rows * len(self), sizes) + owners[ranges(starts, sizes)]
         return np.bincount(cells, minlength=len(others) * len(self)).reshape(len(others), -1)
 
 
@@ -143,22 +115,22 @@ class Linear:
         nothing = np.zeros((0, len(bias)), np.float32)
         return cls(nothing, np.zeros(0, np.int32), nothing, bias)
 
-    def scores(self, dense: Array, sparse: "csr_array", scales: Array) -> Array:
+    def scores(self, rows: Rows, scales: Array) -> Array:
         """In float64, whose rounding errors vanish in a float32 result. `scales` multiplies the sparse rows."""
-        scores = np.zeros((len(dense), len(self.bias))) + self.bias
-        if self.dense.size and len(dense):
-            scores += dense.astype(float) @ self.dense.astype(float)
+        scores = np.zeros((len(rows), len(self.bias))) + self.bias
+        if self.dense.size and len(rows):
+            scores += rows.dense.astype(float) @ self.dense.astype(float)
         if self.columns.size:
-            scores += narrowed(sparse, self.columns) @ self.sparse.astype(float) * scales[:, None]
+            scores += rows.narrowed(self.columns) @ self.sparse.astype(float) * scales[:, None]
         return scores
 
-    def terms(self, dense: Array, sparse: "csr_array", scale: float, index: int) -> dict[int, float]:
+    def terms(self, row: Rows, scale: float, index: int) -> dict[int, float]:
         """What each column of one row, and its vector as -1, adds to one class over the mean of all."""
         contrast = np.eye(len(self.bias))[index] - 1 / len(self.bias)
-        places = narrowed(sparse, self.columns).indices
+        places = row.narrowed(self.columns).indices
         weights = self.sparse[places] @ contrast * scale
         terms = dict(zip(self.columns[places].tolist(), weights.tolist(), strict=True))
-        return terms | ({-1: float(dense[0] @ self.dense @ contrast)} if self.dense.size else {})
+        return terms | ({-1: float(row.dense[0] @ self.dense @ contrast)} if self.dense.size else {})
 
     def arrays(self, prefix: str) -> dict[str, Array]:
         return {f"{prefix}_{field.name}": getattr(self, field.name) for field in fields(self)}

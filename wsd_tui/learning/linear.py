@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from wsd_tui.features.base import Array, Rows
+from wsd_tui.features.rows import Array, Rows
 from wsd_tui.learning.base import Learner, Model, Task, one_thread, shares, softmax
-from wsd_tui.learning.geometry import Linear, narrowed, vectors
+from wsd_tui.learning.geometry import Linear
 
 MOST_SOURCE = 2000
 _VECTOR_LENGTH = 5.0  # about that of a sparse row, so that neither part drowns the other
@@ -21,13 +21,13 @@ class LinearModel(Model):
         self.classes, self.linear = classes, linear
 
     def scores(self, rows: Rows) -> Array:
-        return self.linear.scores(vectors(rows), rows.sparse, np.ones(len(rows)))
+        return self.linear.scores(rows, np.ones(len(rows)))
 
     def probabilities(self, rows: Rows) -> Array:
         return softmax(self.scores(rows)).astype(np.float32)
 
     def weights(self, row: Rows, class_id: str) -> dict[int, float]:
-        return self.linear.terms(vectors(row), row.sparse, 1.0, self.classes.index(class_id))
+        return self.linear.terms(row, 1.0, self.classes.index(class_id))
 
     def arrays(self) -> dict[str, Array]:
         return {"classes": np.array(self.classes, str), **self.linear.arrays("linear")}
@@ -67,7 +67,7 @@ class LinearLearner(Learner):
         counts = targets.sum(axis=0)
         if not counts.any():
             linear = Linear.constant(self._guess(len(classes)))
-        elif np.count_nonzero(counts) == 1 or not (rows.sparse.nnz or vectors(rows).size):
+        elif np.count_nonzero(counts) == 1 or not (rows.columns.size or rows.dense.size):
             linear = Linear.constant(np.log(counts + 0.5))
         else:
             linear = self._fitted(rows, targets)
@@ -87,9 +87,9 @@ class LinearLearner(Learner):
         from scipy import sparse
         from sklearn.exceptions import ConvergenceWarning
 
-        columns, width = np.unique(rows.sparse.indices), vectors(rows).shape[1]
-        dense = sparse.csr_array(vectors(rows) * _VECTOR_LENGTH)
-        features = sparse.hstack([dense, narrowed(rows.sparse, columns)], format="csr", dtype=float)
+        columns, width = np.unique(rows.columns), rows.dense.shape[1]
+        dense = sparse.csr_array(rows.dense * _VECTOR_LENGTH)
+        features = sparse.hstack([dense, rows.narrowed(columns)], format="csr", dtype=float)
         size, split = features.shape[1], len(self._source)
         augment = self.task.settings.adaptation == "augment" and 0 < split < len(rows)
         if augment:  # Daumé III (2007): a source example is (x, x, 0), and a target example (x, 0, x)

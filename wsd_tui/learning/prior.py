@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from wsd_tui.domain import Item, Label
-from wsd_tui.features.base import Array, Rows, unit
 from wsd_tui.features.encoder import fingerprint
+from wsd_tui.features.rows import Array, Rows, unit
 from wsd_tui.learning import glosses, scorer
 from wsd_tui.learning.base import Task, shares
-from wsd_tui.learning.geometry import Linear, lengths, narrowed
+from wsd_tui.learning.geometry import Linear, cosine_scales
 
 MOST_A_SENSE = 64
 _SHARPNESS = 9  # turns a cosine into a log probability, where no trained scorer does
@@ -72,9 +72,9 @@ def prior_of(task: Task) -> Linear:
     sizes = members.sum(axis=0)
     known = sizes.sum(axis=0) > 0
     weights = (members / np.sqrt(np.maximum(sizes, 1))).sum(axis=1)
-    if rows.dense is None:
-        columns = np.unique(rows.sparse.indices)
-        prototypes = unit((narrowed(rows.sparse, columns).T @ (weights / lengths(rows.sparse)[:, None])).T)
+    if not rows.dense.size:
+        columns = np.unique(rows.columns)
+        prototypes = unit((rows.narrowed(columns).T @ (weights * cosine_scales(rows)[:, None])).T)
         return replace(plain, columns=columns, sparse=_completed(_SHARPNESS * prototypes, known))
     if runs := scorer.shipped(fingerprint(featuriser.choice)):
         sums = np.tensordot(members.T, rows.dense, axes=1)

@@ -1,15 +1,14 @@
 """Kernel ridge regression that takes one more row cheaply, and knows each row's left-out prediction."""
 
 import itertools
-import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from wsd_tui.features.base import Array, Rows
-from wsd_tui.learning.geometry import GRID, Linear, Points, Space, narrowed, vectors
+from wsd_tui.features.rows import NO_ROWS, Array, Rows, grown
+from wsd_tui.learning.geometry import GRID, Linear, Points, Space
 
 RIDGE = 0.3
 BIAS = 0.3  # the kernel's constant, through which a label tells how common its sense is
@@ -22,6 +21,8 @@ _serials = itertools.count()
 def _agreement(first: Array, second: Array) -> int:
     """How many leading rows two arrays share."""
     size = min(len(first), len(second))
+    if first.ctypes.data == second.ctypes.data and first.strides == second.strides:  # one was grown from the other
+        return size
     differs = first[:size] != second[:size]
     return int(np.argmax(differs.reshape(size, -1).any(axis=1))) if differs.any() else size
 
@@ -29,10 +30,9 @@ def _agreement(first: Array, second: Array) -> int:
 def _common_rows(first: Rows, second: Rows) -> int:
     if not (len(first) and len(second)):
         return 0
-    ends = first.sparse.indptr
-    columns = _agreement(first.sparse.indices, second.sparse.indices)
-    sparse = min(_agreement(ends, second.sparse.indptr), int(np.searchsorted(ends, columns, "right"))) - 1
-    return min(sparse, _agreement(vectors(first), vectors(second)))
+    columns = _agreement(first.columns, second.columns)
+    sparse = min(_agreement(first.ends, second.ends), int(first.ends.searchsorted(columns, "right"))) - 1
+    return min(sparse, _agreement(first.dense, second.dense))
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,8 +47,7 @@ class Basis:
 
     @classmethod
     def empty(cls, space: Space, senses: int) -> Self:
-        rows = Rows.of(None, [])
-        return cls(rows, space.embed(rows), np.zeros((0, senses)), np.zeros((0, 0)), np.zeros(0, int))
+        return cls(NO_ROWS, space.embed(NO_ROWS), np.zeros((0, senses)), np.zeros((0, 0)), np.zeros(0, int))
 
     def __len__(self) -> int:
         return len(self.serials)
@@ -61,19 +60,14 @@ class Basis:
         kept = _common_rows(self.rows, rows)
         old = self.whitener[:kept, :kept]
         if kept == len(rows):
-            points = Points(self.points.dense[:kept], rows.sparse.indices, rows.sparse.indptr)
-            return Basis(rows, points, self.prior[:kept], old, self.serials[:kept])
+            return Basis(rows, self.points[:kept], self.prior[:kept], old, self.serials[:kept])
         added = rows[kept:]
         new = space.embed(added)
-        dense = np.concatenate([self.points.dense[:kept], new.dense]) if kept else new.dense
-        points = Points(dense, rows.sparse.indices, rows.sparse.indptr)
+        points = Points(grown(self.points.dense[:kept], new.dense), rows.columns, rows.ends)
         kernel = new.kernel(points) + BIAS
         cross = old @ kernel[:kept]
         corner = np.linalg.inv(np.linalg.cholesky(kernel[kept:] + RIDGE * np.eye(len(new)) - cross.T @ cross))
-        whitener = np.empty((len(rows), len(rows)))
-        whitener[:kept, kept:] = 0
-        whitener[:kept, :kept], whitener[kept:, kept:] = old, corner
-        whitener[kept:, :kept] = -corner @ (cross.T @ old)
+        whitener = grown(old, np.concatenate([-corner @ (cross.T @ old), corner], axis=1))
         serials = np.append(self.serials[:kept], np.full(len(new), next(_serials)))
         return Basis(rows, points, np.concatenate([self.prior[:kept], prior(added)]), whitener, serials)
 
@@ -84,8 +78,9 @@ class Basis:
     def left_out(self, targets: Array) -> Array:
         return np.asarray(targets - self.solve(targets) / np.square(self.whitener).sum(axis=0)[:, None])
 
-    def linear(self, dual: Array) -> Linear:
-        """The same function as weights of features."""
+    def linear(self, targets: Array) -> Linear:
+        """The regression as weights of features."""
+        dual = self.solve(targets)
         columns, owners, ends = self.points.postings
         dense = self.points.dense.T @ dual / GRID**2
         sparse = np.add.reduceat((dual * self.points.scales[:, None])[owners], ends[:-1])
@@ -97,27 +92,34 @@ class Pool:
 
     def __init__(self, rows: Rows, points: Points) -> None:
         self.rows, self.points = rows, points
-        self._lock = threading.Lock()
         self._serials = np.zeros(0, int)
         self._kernel = np.zeros((0, len(rows)), np.float32)
+        self._last = self._serials, np.zeros((0, 0)), np.zeros(1, np.float32)  # serials, targets and their predictions
 
     def kernel(self, basis: Basis) -> Array:
-        with self._lock:
-            kept, size = _agreement(self._serials, basis.serials), len(basis)
-            if kept < size:
-                # Rows that were handed out are never written over, since another thread may be reading them.
-                if kept < len(self._serials) or size > len(self._kernel):
-                    grown = np.empty((size + size // 4 + 16, len(self.rows)), np.float32)
-                    grown[:kept] = self._kernel[:kept]
-                    self._kernel = grown
-                self._kernel[kept:size] = self.points.kernel(basis.points[kept:]) + BIAS
-                self._serials = basis.serials
-            return self._kernel[:size]
+        if (kept := _agreement(self._serials, basis.serials)) < len(basis):
+            added = self.points.kernel(basis.points[kept:]) + BIAS
+            self._kernel, self._serials = grown(self._kernel[:kept], added.astype(np.float32)), basis.serials
+        return self._kernel[: len(basis)]
+
+    def predictions(self, basis: Basis, targets: Array) -> Array:
+        """A row for each column of targets. Each further training row only adds a term to the last answer."""
+        serials, before, known = self._last
+        kept = len(serials)
+        if (
+            before.shape[1] != targets.shape[1]
+            or min(_agreement(serials, basis.serials), _agreement(before, targets)) < kept
+        ):
+            kept, known = 0, np.zeros(1, np.float32)
+        whitener = basis.whitener[kept:]
+        factors = [(whitener @ targets).T.astype(np.float32), whitener.astype(np.float32), self.kernel(basis)]
+        self._last = basis.serials, targets, known + np.linalg.multi_dot(factors)
+        return self._last[2]
 
     def covariance(self, basis: Basis, places: Array) -> Array:
         """The posterior covariance of some rows, the regression being read as a Gaussian process."""
         points, explained = self.points[places], basis.whitener @ self.kernel(basis)[:, places]
-        return np.asarray(points.kernel(points) + BIAS - explained.T @ explained)
+        return np.asarray(points.gram() + BIAS - explained.T @ explained)
 
 
 def bounded(rows: Rows, space: Space, targets: Array) -> tuple[Linear, Callable[[], Array]]:
@@ -129,7 +131,7 @@ def bounded(rows: Rows, space: Space, targets: Array) -> tuple[Linear, Callable[
     columns, counts = np.unique(points.columns, return_counts=True)
     width = points.dense.shape[1]
     columns = np.sort(columns[np.argsort(-counts, kind="stable")[: max(2 * _MOST_COLUMNS - width, _MOST_COLUMNS)]])
-    sparse = narrowed(rows.sparse, columns)
+    sparse = rows.narrowed(columns)
     blocks = [slice(start, start + 2000) for start in range(0, len(points), 2000)]
 
     def features(block: slice) -> Array:

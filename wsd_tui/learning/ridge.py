@@ -1,23 +1,22 @@
 """The default learner: kernel ridge regression on what the prior gets wrong."""
 
-import threading
 from collections.abc import Callable, Mapping
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from wsd_tui.features.base import Array, Rows
+from wsd_tui.features.rows import Array, Rows
 from wsd_tui.learning.base import Learner, Model, Task, one_thread, softmax
-from wsd_tui.learning.geometry import Linear, Space, lengths, vectors
+from wsd_tui.learning.geometry import Linear, Space, cosine_scales
 from wsd_tui.learning.prior import prior_of
 from wsd_tui.learning.regression import MOST_EXACT, Basis, Pool, bounded
 
 
 def _prior_scores(prior: Linear, rows: Rows) -> Array:
     """Centred, so that zero is the score of an average sense."""
-    scores = prior.scores(vectors(rows), rows.sparse, 1 / lengths(rows.sparse))
+    scores = prior.scores(rows, cosine_scales(rows))
     return np.asarray(scores - scores.sum(axis=1, keepdims=True) / max(scores.shape[1], 1))
 
 
@@ -63,8 +62,12 @@ class RidgeModel(Model):
     ) -> None:
         self.classes, self.prior, self.space, self.counts = classes, prior, space, counts
         self.blend = Blend.after(round(counts.sum()))
-        self.correction = cache(correction)
+        self._correction = correction
         self.reads_sparse = bool(self.blend.correction or prior.columns.size)
+
+    @cached_property
+    def correction(self) -> Linear:
+        return self._correction()
 
     @one_thread()
     def probabilities(self, rows: Rows) -> Array:
@@ -72,15 +75,15 @@ class RidgeModel(Model):
         correction = np.zeros((len(rows), len(self.classes)))
         if self.blend.correction:
             points = self.space.embed(rows)
-            correction = self.correction().scores(points.dense, rows.sparse, points.scales)
+            correction = self.correction.scores(points, points.scales)
         return self.blend.probabilities(prior, _expected(prior), correction, self.counts)
 
     def weights(self, row: Rows, class_id: str) -> dict[int, float]:
         index, points = self.classes.index(class_id), self.space.embed(row)
-        terms = self.correction().terms(points.dense, row.sparse, points.scales[0], index)
+        terms = self.correction.terms(points, points.scales[0], index)
         terms = {column: self.blend.correction * weight for column, weight in terms.items()}
         if index < len(self.prior.bias):
-            before = self.prior.terms(vectors(row), row.sparse, 1 / lengths(row.sparse)[0], index)
+            before = self.prior.terms(row, cosine_scales(row)[0], index)
             for column, weight in before.items():
                 terms[column] = terms.get(column, 0.0) + self.blend.prior * weight
         return terms
@@ -88,7 +91,7 @@ class RidgeModel(Model):
     def arrays(self) -> dict[str, Array]:
         arrays = {"classes": np.array(self.classes, str), **self.prior.arrays("prior")}
         if self.blend.correction:
-            arrays |= {"centre": self.space.centre, "counts": self.counts, **self.correction().arrays("correction")}
+            arrays |= {"centre": self.space.centre, "counts": self.counts, **self.correction.arrays("correction")}
         return arrays
 
 
@@ -96,10 +99,9 @@ class _ExactModel(RidgeModel):
     """Ranks a pool through its kernel with the labelled rows, to which each label adds only one row."""
 
     def __init__(self, learner: "RidgeLearner", classes: tuple[str, ...], basis: Basis, targets: Array) -> None:
-        self.errors = _errors(basis.prior, targets)
-        dual = basis.solve(self.errors)
-        super().__init__(classes, learner.prior, learner.space, targets.sum(axis=0), lambda: basis.linear(dual))
-        self._learner, self._basis, self._dual = learner, basis, dual
+        self.errors = errors = _errors(basis.prior, targets)
+        super().__init__(classes, learner.prior, learner.space, targets.sum(axis=0), partial(basis.linear, errors))
+        self._learner, self._basis = learner, basis
         self._surveys: WeakKeyDictionary[Rows, Array] = WeakKeyDictionary()
 
     def survey(self, pool: Rows) -> Array:
@@ -110,7 +112,7 @@ class _ExactModel(RidgeModel):
     def _survey(self, pool: Rows) -> Array:
         known, prior, expected = self._learner.pool(pool)
         # Classes run along the slow axis, where sums over a few of them are much quicker.
-        correction = self._dual.T.astype(np.float32) @ known.kernel(self._basis)
+        correction = known.predictions(self._basis, self.errors)
         return self.blend.probabilities(prior, expected, correction.T, self.counts.astype(np.float32))
 
     def covariance(self, pool: Rows, places: Array) -> Array:
@@ -130,7 +132,6 @@ class RidgeLearner(Learner):
         self.space = Space.around(task.featuriser.rows(task.sample, dense))
         with one_thread():
             self.prior = prior_of(task)
-        self._lock = threading.Lock()
         self._basis = Basis.empty(self.space, len(task.senses))
         self._pool: tuple[Pool, Array, Array] | None = None
 
@@ -144,11 +145,10 @@ class RidgeLearner(Learner):
 
     def pool(self, rows: Rows) -> tuple[Pool, Array, Array]:
         """What is remembered of the pool that was last ranked, with its prior scores and `_expected` of them."""
-        with self._lock:
-            if self._pool is None or self._pool[0].rows is not rows:
-                prior = np.asfortranarray(_prior_scores(self.prior, rows), np.float32)
-                self._pool = Pool(rows, self.space.embed(rows)), prior, _expected(prior)
-            return self._pool
+        if self._pool is None or self._pool[0].rows is not rows:
+            prior = np.asfortranarray(_prior_scores(self.prior, rows), np.float32)
+            self._pool = Pool(rows, self.space.embed(rows)), prior, _expected(prior)
+        return self._pool
 
     def train(self, rows: Rows, targets: Array, classes: tuple[str, ...]) -> Model:
         if self.task.settings.adaptation == "source":
@@ -157,10 +157,9 @@ class RidgeLearner(Learner):
             return unchanged
         counts = targets.sum(axis=0)
         if len(rows) <= MOST_EXACT:
-            with self._lock:
-                basis = self._basis.moved_to(rows, self.space, partial(_prior_scores, self.prior))
-                if not self._basis.begins_with(basis):  # a fit of earlier labels, for a curve, is not kept
-                    self._basis = basis
+            basis = self._basis.moved_to(rows, self.space, partial(_prior_scores, self.prior))
+            if not self._basis.begins_with(basis):  # a fit of earlier labels, for a curve, is not kept
+                self._basis = basis
             exact = _ExactModel(self, classes, basis, targets)
             model: RidgeModel = exact
             prior = basis.prior

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from wsd_tui.domain import digest
-from wsd_tui.features.base import Array
+from wsd_tui.features.rows import Array
 
 FILE_NAME = "scorer.npz"
 

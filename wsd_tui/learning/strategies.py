@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from wsd_tui.features.base import Array, Rows
+from wsd_tui.features.rows import Array, Rows
 from wsd_tui.learning.base import Model, one_thread
 from wsd_tui.learning.geometry import SPARSE_WEIGHT, Space
 from wsd_tui.learning.regression import RIDGE
@@ -43,7 +43,8 @@ def choose(
         covariance = model.covariance(pool, places[shortlist])
         taken = shortlist[_informative(covariance, doubt[shortlist], min(count - len(chosen), _BATCH))]
         chosen += places[taken].tolist()
-        places, doubt = np.delete(places, taken), np.delete(doubt, taken)
+        if len(chosen) < count:
+            places, doubt = np.delete(places, taken), np.delete(doubt, taken)
     return chosen
 
 

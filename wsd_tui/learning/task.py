@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 
 from wsd_tui import plugins
 from wsd_tui.domain import Item, Label, Sense, Word
-from wsd_tui.features.base import Array, hashed
+from wsd_tui.features.base import hashed
 from wsd_tui.features.featuriser import Featuriser
+from wsd_tui.features.rows import Array
 from wsd_tui.learning.base import Learner, Model, Task
 from wsd_tui.settings import Settings
 

@@ -17,7 +17,7 @@ from wsd_tui.store.items import Items
 from wsd_tui.text.spelling import fold
 
 if TYPE_CHECKING:
-    from wsd_tui.features.base import Array, Rows
+    from wsd_tui.features.rows import Array, Rows
 
 Order = Literal["corpus", "left", "right", "sense", "confidence", "like", "novel", "groups"]
 SIDE = 90  # characters of context

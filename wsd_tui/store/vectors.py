@@ -5,7 +5,6 @@ too, so anything damaged is a miss. A cache that cannot be written is no error.
 """
 
 import os
-import threading
 import uuid
 import zlib
 from collections import OrderedDict
@@ -29,7 +28,6 @@ class Shards:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._lock = threading.Lock()
         self._indexes: OrderedDict[str, dict[str, _Index]] = OrderedDict()
         self._keys = 0
 
@@ -64,13 +62,11 @@ class Shards:
             names = [name for name in os.listdir(folder) if name.endswith(".shard")]
         except OSError:
             return {}
-        with self._lock:
-            known = self._indexes.pop(word, {})
-            shards = {name: known.get(name) or _index(folder / name) for name in names}
-            self._indexes[word] = shards
-            self._keys += _count(shards) - _count(known)
-            while self._keys > _MOST_KEYS and len(self._indexes) > 1:
-                self._keys -= _count(self._indexes.popitem(last=False)[1])
+        known = self._indexes.pop(word, {})
+        shards = self._indexes[word] = {name: known.get(name) or _index(folder / name) for name in names}
+        self._keys += _count(shards) - _count(known)
+        while self._keys > _MOST_KEYS and len(self._indexes) > 1:
+            self._keys -= _count(self._indexes.popitem(last=False)[1])
         return shards
 
 
