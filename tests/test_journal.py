@@ -5,7 +5,10 @@ import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 import time
+from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -14,6 +17,7 @@ from tinydb import where
 
 from wsd_tui import Project, WsdError
 from wsd_tui.domain import Judgement, Sense, Word
+from wsd_tui.store import journal, snapshot
 from wsd_tui.store.events import Define, Judge, Merge, Retire, Undo
 from wsd_tui.store.store import Store
 
@@ -111,7 +115,7 @@ def test_replay_in_any_order_and_twice_gives_the_live_state(steps, chance):
         else:
             batches.append(live.record([step], "ann"))
         state(live)
-    events = [*live.journal.events.values()] * 2
+    events = [*live.journal.events()] * 2
     chance.shuffle(events)
     copy = Store(None)
     for event in events:
@@ -120,10 +124,60 @@ def test_replay_in_any_order_and_twice_gives_the_live_state(steps, chance):
     assert state(copy) == state(live)
 
 
+@contextmanager
+def small_snapshots():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(snapshot, "RECENT", 2)
+        patch.setattr(journal, "RECENT", 2)
+        yield
+
+
+@given(st.lists(st.tuples(STEPS, st.booleans()), min_size=8, max_size=25))
+@small_snapshots()
+def test_a_snapshot_changes_nothing(steps):
+    def state(store):
+        counts = +store.asked, store.clock, [*store.lemmas()]
+        return counts, store.ledger(WORD).labels, store.senses(WORD), store.fingerprint(WORD), [*store.latest()]
+
+    with tempfile.TemporaryDirectory() as name:
+        stale, store = Store(folder := Path(name)), Store(folder)
+        batches = [store.record([Define(word=WORD, sense=Sense(*WORD, n, id=f"n:{n}"))], "ann") for n in "abc"]
+        for step, late in steps:
+            event = Undo(targets=(batches[step % len(batches)],)) if isinstance(step, int) else step
+            batches.append((stale if late else Store(folder)).record([event], "ann"))
+            store.refresh()
+            assert state(Store(folder)) == state(store) == state(Store(folder, cached=False))
+        (folder / "journal" / "copy.jsonl").write_bytes(b"".join(map(Path.read_bytes, folder.glob("journal/*"))))
+        assert state(packed := Store(folder)) == state(store)
+        assert packed.journal.snapshot.packed
+        assert len(packed.db) == len(batches)
+
+
+@pytest.mark.parametrize("change", ["delete", "shorten", "edit", "damage the cache"])
+@small_snapshots()
+def test_a_snapshot_never_outlives_the_files_it_was_made_of(tmp_path, change):
+    store = Store(tmp_path)
+    for key in "123456":
+        store.record([judge(key)], "ann")
+    assert keys(tmp_path) == [*"123456"]
+    (path,), (cached,) = (tmp_path / "journal").iterdir(), (tmp_path / "cache" / "snapshots").iterdir()
+    lines = path.read_bytes().splitlines(keepends=True)
+    time.sleep(0.02)  # a file's times are no finer
+    expected = {"delete": "", "shorten": "12", "edit": "723456", "damage the cache": "123456"}[change]
+    if change == "delete":
+        path.unlink()
+    elif change == "damage the cache":
+        cached.write_bytes(cached.read_bytes()[:-9] + b"x" * 9)
+    else:
+        path.write_bytes(b"".join(lines[:2]) if change == "shorten" else b"".join(lines).replace(b'"1"', b'"7"'))
+    assert keys(tmp_path) == [*expected]
+
+
 WRITER = """
 import os, sys, uuid
 from pathlib import Path
 from wsd_tui.domain import Judgement, Word
+from wsd_tui.store import journal, snapshot
 from wsd_tui.store.events import Judge
 from wsd_tui.store.store import Store
 

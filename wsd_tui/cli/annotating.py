@@ -1,5 +1,6 @@
 """The commands that open a screen."""
 
+import gc
 import os
 import signal
 import sys
@@ -13,7 +14,7 @@ from typer import Argument, Option
 from wsd_tui.cli.options import Where, add_options, init_options, read_options, takes
 from wsd_tui.cli.output import progress, say
 from wsd_tui.cli.projects import show_added
-from wsd_tui.domain import Word, WsdError
+from wsd_tui.domain import Word, WsdError, quiet
 
 if TYPE_CHECKING:
     from wsd_tui.project.launching import Rest
@@ -28,7 +29,7 @@ def _need_terminal(*, piped: bool = False) -> None:
 def _run(
     project: "Project", folder: Path, word: Word | None = None, *, dashboard: bool = False, rest: "Rest | None" = None
 ) -> None:
-    from wsd_tui.domain import quiet
+    gc.disable()  # until the first item is on screen
     from wsd_tui.project.session import Session
     from wsd_tui.tui.app import Annotate
 

@@ -10,7 +10,9 @@ from itertools import islice
 import numpy as np
 
 from wsd_tui.domain import Word
-from wsd_tui.store.items import KEY, Items, Numbers, keys_of
+from wsd_tui.store.items import Items
+from wsd_tui.store.keys import Numbers, keys_of
+from wsd_tui.store.shelf import KEY
 from wsd_tui.store.store import Store
 
 LONGEST = 5000  # uses; the interval is then under 1.5 points a side

@@ -1,5 +1,7 @@
 """What the queue is asked for, and what it answers. Light to import: the screen needs it at once."""
 
+from collections.abc import Iterator
+from itertools import chain
 from typing import Literal
 
 from msgspec import Struct
@@ -41,10 +43,14 @@ class Request(Struct, frozen=True):
     taken: frozenset[str] = frozenset()  # claimed by others
 
 
-def queued_words(store: Store, settings: Settings) -> list[Word]:
+def queued_words(store: Store, settings: Settings) -> Iterator[Word]:
     """The words worth asking about, commonest first. One sense is enough only while more may come."""
-    words = [word for word in store.words() if len(store.senses(word)) != 1 or store.inventory(word.lemma).improvised]
-    return words or (list(store.words()) if settings.senses in ("table", "none") else [])
+    ambiguous = (
+        word for word in store.words() if len(store.senses(word)) != 1 or store.inventory(word.lemma).improvised
+    )
+    if first := next(ambiguous, None):
+        return chain([first], ambiguous)
+    return iter(store.words() if settings.senses in ("table", "none") else ())
 
 
 def resting(store: Store, word: Word, key: str, annotator: str) -> bool:

@@ -23,8 +23,7 @@ class Queue:
         self.chooser = Chooser(engine)
 
     def next(self, request: Request) -> list[Question]:
-        words = [request.word] if request.word else [*request.among]
-        words = words or queued_words(self.store, self.engine.settings)
+        words = [request.word] if request.word else [*(request.among or queued_words(self.store, self.engine.settings))]
         taken = {*request.taken, *([request.showing.item.key] if request.showing else [])}
         if request.mode == "check":
             doubts = doubted(self.engine, words, request.annotator)

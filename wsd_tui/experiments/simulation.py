@@ -78,7 +78,7 @@ class Run:
 
     def rounds(self, rounds: int, top: int | None = None) -> Iterator[Step]:
         """A round is as many labels as there are words. The settings say whether each word gets one."""
-        words = tuple(queued_words(self.engine.store, self.engine.settings)[:top])
+        words = tuple(queued_words(self.engine.store, self.engine.settings))[:top]
         in_turn = self.engine.settings.allocation == "round-robin"
         yield self.step()
         for done in range(1, rounds + 1):
@@ -93,7 +93,7 @@ class Run:
 
     def budget(self, labels: int, top: int | None = None) -> Iterator[Step]:
         """So many labels in all, scored at about thirty points."""
-        words = tuple(queued_words(self.engine.store, self.engine.settings)[:top])
+        words = tuple(queued_words(self.engine.store, self.engine.settings))[:top]
         yield self.step()
         for goal in count(stride := -(-labels // 30), stride):
             before = self.labels

@@ -19,7 +19,9 @@ from wsd_tui.project.senses import Draft, GlossesChanged
 from wsd_tui.project.sources import Source, Sources, commonest, entries, ids_for, several, with_targets
 from wsd_tui.project.workspace import Workspace, some
 from wsd_tui.store.events import Add, Event, Judge
-from wsd_tui.store.items import ID, KEY, Items, ItemWriter, number
+from wsd_tui.store.items import Items
+from wsd_tui.store.keys import number
+from wsd_tui.store.shelf import ID, KEY, ItemWriter
 from wsd_tui.text.finder import Finder, form_of
 
 OTHER_FIELD = "if labels are in another field than `sense`, name it: --columns sense=label"

@@ -29,7 +29,9 @@ def open_tagger(folder: Path) -> Tagger:
 
 def _state(folder: Path, tagger: Tagger) -> str:
     store = tagger.space.store
-    return digest(tagger.stamp, *sorted(store.journal.events), store.folder or resources.stamp(folder))
+    return digest(
+        tagger.stamp, *sorted(event.id for event in store.journal.events()), store.folder or resources.stamp(folder)
+    )
 
 
 @lru_cache(maxsize=1)

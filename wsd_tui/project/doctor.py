@@ -13,6 +13,7 @@ from wsd_tui.features.base import make_feature
 from wsd_tui.project.workspace import Workspace
 from wsd_tui.resources import Finding
 from wsd_tui.store.events import Add
+from wsd_tui.store.store import Store
 
 
 def rebuild(space: Workspace, folder: Path) -> None:
@@ -32,10 +33,10 @@ def rebuild(space: Workspace, folder: Path) -> None:
 
 def check(space: Workspace, folder: Path) -> Iterator[Finding]:
     """A finding with no `where` is a fault."""
-    store = space.store
+    store = Store(folder, cached=False)
     yield from (Finding("journal", "", damage) for damage in store.journal.damage)
     if not store.journal.damage:
-        yield Finding("journal", f"{len(store.journal.events):,} events", "")
+        yield Finding("journal", f"{len(store.journal.loose):,} events", "")
     try:
         plugins.check("learners", space.settings.learner)
         space.analyser.analyse([""])

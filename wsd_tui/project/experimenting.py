@@ -17,7 +17,8 @@ from wsd_tui.project.adding import add
 from wsd_tui.project.sources import Sources, entries, several
 from wsd_tui.project.workspace import Workspace
 from wsd_tui.store.events import Add, Event, Judge, Overlap
-from wsd_tui.store.items import Items, numbers, scrambled
+from wsd_tui.store.items import Items
+from wsd_tui.store.keys import numbers, scrambled
 
 HELD_OUT = 4  # without a test set, one item in so many is kept for it
 

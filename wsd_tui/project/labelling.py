@@ -14,7 +14,8 @@ from wsd_tui.engine.question import Question, closed_keys
 from wsd_tui.project.senses import Draft
 from wsd_tui.project.workspace import Workspace
 from wsd_tui.store.events import Add, Define, Event, Judge, Merge, Retire, Undo
-from wsd_tui.store.items import ID, KEY, ItemWriter, keys_of, number
+from wsd_tui.store.keys import keys_of, number
+from wsd_tui.store.shelf import ID, KEY, ItemWriter
 
 
 def judged(space: Workspace, word: Word, key: str, label: Label, reason: Reason, **more: Any) -> Judge:

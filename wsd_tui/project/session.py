@@ -3,14 +3,14 @@
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
 
 from wsd_tui.domain import Item, Judgement, Label, Reason, Word
-from wsd_tui.engine.question import Mode, Question, Request, closed_keys, queued_words, resting
+from wsd_tui.engine.question import Mode, Question, Request, queued_words, resting
 from wsd_tui.engine.status import Status
 from wsd_tui.project import labelling
 from wsd_tui.project.launching import Rest, finish
@@ -147,9 +147,13 @@ class Session:
         if self.mode == "model" and not self.finished:
             recent = [self.last[0].word] if self.last and len(store.senses(self.last[0].word)) != 1 else []
             overlap = store.overlap()
-            for word in [self.word] if self.word else [*recent, *queued_words(store, settings)]:
-                items, closed = store.items(word), closed_keys(store, word, self.project.annotator)
-                yield from (Question(items.get([k])[0]) for k in items if k not in closed and k not in overlap)
+            for word in [self.word] if self.word else chain(recent, queued_words(store, settings)):
+                items, ledger = store.items(word), store.ledger(word)
+                for key in items:
+                    if not (
+                        ledger.answered(key) or key in overlap or resting(store, word, key, self.project.annotator)
+                    ):
+                        yield Question(items.get([key])[0])
 
     def _planned(self) -> Iterator[Question]:
         while self._ahead:

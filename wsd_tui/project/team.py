@@ -14,7 +14,8 @@ from wsd_tui.files import replacing
 from wsd_tui.metrics.agreement import Agreement, agreement
 from wsd_tui.project.workspace import Workspace
 from wsd_tui.store.events import Add, Overlap
-from wsd_tui.store.items import KEY, keys_of, scrambled
+from wsd_tui.store.keys import keys_of, scrambled
+from wsd_tui.store.shelf import KEY
 from wsd_tui.store.store import Store
 
 
@@ -84,13 +85,13 @@ def merge(space: Workspace, other: Path) -> tuple[int, list[str]]:
     for name in ("language", "senses"):
         if getattr(theirs, name) != getattr(space.settings, name):
             raise WsdError(f"{other}: has {name} = {getattr(theirs, name)}, so it is no copy of this project")
-    copy = Store(other)
-    for add in copy.journal.events.values():
+    copy = Store(other, cached=False)
+    for add in copy.journal.events():
         if isinstance(add, Add) and copy.live(add) and not space.store.shelf.path(add.file).exists():
             copy.shelf.index(add.file)  # refuses a damaged file
             with copy.shelf.open(add.file) as source, replacing(space.store.shelf.path(add.file)) as target:
                 shutil.copyfileobj(source, target)
-    count = space.store.adopt(copy.journal.events.values())
+    count = space.store.adopt(copy.journal.events())
     twins = [sense for lemma in space.store.lemmas() for sense in space.store.inventory(lemma).namesakes()]
     notes = [
         f"{s.word} now has two senses called '{s.name}'; rename or merge them with `wsd-tui senses`." for s in twins

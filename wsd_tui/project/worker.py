@@ -169,7 +169,7 @@ class Worker:
         yield
         self._progress("Scoring", 0, None)
         self._status()
-        words = [request.word] if request and request.word else queued_words(project.store, project.settings)
+        words = [request.word] if request and request.word else [*queued_words(project.store, project.settings)]
         current = request.showing.item.word if request and request.showing else None
         planned, widened = time.monotonic(), False
         while request and project.queue.chooser.widen(words, current):

@@ -1,5 +1,9 @@
 """Everything a person does to a project, as the journal records it."""
 
+from collections import Counter
+from collections.abc import Iterable
+from operator import attrgetter
+
 from msgspec import Struct
 
 from wsd_tui.domain import Judgement, Role, Sense, Word
@@ -72,3 +76,9 @@ class Undo(Base, frozen=True, kw_only=True):
 
 
 Event = Add | Judge | Define | Merge | Retire | Forms | Features | Overlap | Undo
+by_time = attrgetter("clock", "id")
+
+
+def questioned(events: Iterable[Event]) -> Counter[str]:
+    """How many questions each annotator answered."""
+    return Counter(e.annotator for e in events if isinstance(e, Judge) and e.judgement.reason not in ("import", "bulk"))

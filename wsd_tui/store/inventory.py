@@ -34,6 +34,8 @@ class Inventory:
             elif self.current(event.into) != self.current(event.sense):
                 self.merged[self.current(event.sense)] = self.current(event.into)
 
+        self._classes = {*NULL_CLASSES, *self.defined} - self.retired
+
     def current(self, sense_id: str) -> str:
         while sense_id in self.merged:
             sense_id = self.merged[sense_id]
@@ -45,9 +47,7 @@ class Inventory:
 
     def usable(self, label: Label) -> bool:
         """Whether a label says something about today's senses: not so after a split."""
-        return bool(label) and all(
-            each in NULL_CLASSES or (each in self.defined and each not in self.retired) for each in label
-        )
+        return bool(label) and self._classes.issuperset(label)
 
     def _active(self, pos: str) -> list[Sense]:
         gone = self.retired | self.merged.keys()

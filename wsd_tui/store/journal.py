@@ -7,7 +7,8 @@ counts only once its line feed is there: a batch is stored whole or not at all.
 import os
 import time
 import uuid
-from collections.abc import Iterable, Mapping
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, cast
@@ -19,7 +20,9 @@ from tinydb.table import Table
 
 from wsd_tui.domain import WsdError
 from wsd_tui.files import make_folder, share, sync_folder
+from wsd_tui.store.cache import Cache
 from wsd_tui.store.events import Event
+from wsd_tui.store.snapshot import RECENT, Position, Snapshot
 
 TABLE = "events"
 _decode = msgspec.json.Decoder(list[Event]).decode
@@ -28,18 +31,46 @@ _decode = msgspec.json.Decoder(list[Event]).decode
 class JournalStorage(Storage):
     """The union of the journal's files. With no folder it lives in memory."""
 
-    def __init__(self, folder: Path | None) -> None:
-        self.folder = folder
-        self.events: dict[str, Event] = {}
+    def __init__(self, folder: Path | None, cache: Path | None = None) -> None:
+        self.folder, self._cache = folder, cache
+        self.loose: dict[str, Event] = {}  # all events but the snapshot's packed ones
         self.damage: list[str] = []
         self._fresh: list[Event] = []
-        self._read: dict[str, tuple[int, int, int]] = {}  # file name: inode, bytes read, lines read
+        self._packed_ids: dict[str, set[str]] = {}
         self._path: Path | None = None
         self._written = bytearray()  # all that this process has stored
+        self._open()
+
+    def _open(self) -> None:
+        """A snapshot serves only while every file begins as it did, and is made only of what files hold."""
+        snapshots, user = Cache(self._cache, "snapshots"), os.path.expanduser("~")  # nobody can replace another's
+        self.snapshot = snapshots.get(user, "", Snapshot) or Snapshot()
+        positions = self.snapshot.positions.items()
+        self._read = {name: now for name, old in positions if self.folder and (now := old.checked(self.folder / name))}
+        if len(self._read) < len(positions):
+            self.snapshot, self._read = Snapshot(), {}
+        self._fresh += self.snapshot.loose
+        self.loose.update({event.id: event for event in self._fresh})
+        self.follow()
+        if self._cache and len(self.loose) > len(self.snapshot.loose) + RECENT and not self.damage:
+            snapshots.put(user, "", self.snapshot.extended(self._read, self.loose.values()))
+
+    def events(self) -> Iterator[Event]:
+        """All that there are, in no order."""
+        yield from list(self.loose.values())
+        for lemma in self.snapshot.packed:
+            yield from self.snapshot.unpacked(lemma)
+
+    def holds(self, event: Event) -> bool:
+        if event.clock > self.snapshot.horizon:
+            return event.id in self.loose
+        if (lemma := event.word.lemma) not in self._packed_ids:
+            self._packed_ids[lemma] = {each.id for each in self.snapshot.unpacked(lemma)}
+        return event.id in self.loose or event.id in self._packed_ids[lemma]
 
     def read(self) -> dict[str, dict[str, Any]]:
         self.follow()
-        return {TABLE: msgspec.json.decode(msgspec.json.encode(self.events))}
+        return {TABLE: msgspec.json.decode(msgspec.json.encode({event.id: event for event in self.events()}))}
 
     def write(self, data: dict[str, dict[str, Any]]) -> None:
         raise WsdError("the journal is never rewritten; record an undo instead")
@@ -55,9 +86,9 @@ class JournalStorage(Storage):
 
     def _follow_file(self, entry: os.DirEntry[str]) -> None:
         stat = entry.stat()
-        inode, offset, number = self._read.get(entry.name, (0, 0, 0))
+        inode, _, offset, number, checksum = self._read.get(entry.name, Position())
         if inode != stat.st_ino or stat.st_size < offset:
-            offset = number = 0
+            offset = number = checksum = 0
         if stat.st_size == offset:
             return
         with open(entry.path, "rb") as stream:
@@ -65,20 +96,19 @@ class JournalStorage(Storage):
             for line in stream:
                 if not line.endswith(b"\n"):
                     break
-                offset += len(line)
-                number += 1
+                offset, number, checksum = offset + len(line), number + 1, zlib.crc32(line, checksum)
                 try:
                     self._take(_decode(line) if line.strip() else [])
                 except (ValueError, RecursionError):
                     self.damage.append(
                         f"{entry.path}:{number}: damaged line, passed over; restore it from a backup or delete it"
                     )
-        self._read[entry.name] = (stat.st_ino, offset, number)
+        self._read[entry.name] = Position(stat.st_ino, stat.st_ctime_ns, offset, number, checksum)
 
     def _take(self, events: list[Event]) -> None:
         for event in events:
-            if event.id not in self.events:
-                self.events[event.id] = event
+            if not self.holds(event):
+                self.loose[event.id] = event
                 self._fresh.append(event)
 
     def fresh(self) -> list[Event]:
@@ -92,6 +122,9 @@ class JournalStorage(Storage):
             line = msgspec.json.encode(events) + b"\n"
             self._store(self.folder, line)
             self._written += line
+            if len(events) > 10 * RECENT:
+                with suppress(OSError):
+                    JournalStorage(self.folder, self._cache)  # makes a snapshot, so that the next to open need not
         self._take(events)
 
     def close(self) -> None:

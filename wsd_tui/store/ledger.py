@@ -29,7 +29,8 @@ class Ledger:
             self.rulings[key] = event
         elif event.judgement.label:
             said[who] = event
-            self.skips.get(key, {}).pop(who, None)
+            if key in self.skips:
+                self.skips[key].pop(who, None)
         else:
             self.skips.setdefault(key, {})[who] = event.clock
             if who not in said or not said[who].judgement.label:  # a skip never takes a label away
@@ -59,6 +60,9 @@ class Ledger:
         return {who: label for who, label in usable.items() if self._reason(key, who) != "bulk"} or usable or answers
 
     def _verdict(self, key: str) -> Label:
+        if len(said := self.judgements[key]) == 1 and key not in self.rulings:  # nearly always
+            (only,) = said.values()
+            return self._inventory.label(only.judgement.label)
         if self._inventory.usable(ruling := self._ruling(key)) or not (votes := [*self._votes(key).values()]):
             return ruling
         if len(votes) == 1:

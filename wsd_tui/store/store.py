@@ -4,8 +4,7 @@ import time
 import uuid
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, KeysView, Sequence
-from itertools import compress
-from operator import attrgetter
+from itertools import chain, compress, takewhile
 from pathlib import Path
 from typing import TypeVar, cast
 
@@ -13,45 +12,51 @@ import msgspec
 from msgspec.structs import replace
 
 from wsd_tui.domain import Label, Role, Sense, Word, digest
-from wsd_tui.store.events import Add, Event, Features, Forms, Judge, Overlap, Undo
+from wsd_tui.store.events import Add, Event, Features, Forms, Judge, Overlap, Undo, by_time, questioned
 from wsd_tui.store.inventory import Inventory
-from wsd_tui.store.items import KEY, Items, Shelf
+from wsd_tui.store.items import Items
 from wsd_tui.store.journal import TABLE, Journal, JournalStorage
 from wsd_tui.store.ledger import Ledger
+from wsd_tui.store.shelf import KEY, Shelf
+from wsd_tui.store.snapshot import PACKED
 
 E = TypeVar("E", bound=Event)
-_order = attrgetter("clock", "id")
 
 
 class Store:
     """With no folder it lives in memory, for simulations. One thread at a time may use it."""
 
-    def __init__(self, folder: Path | None, seed: int = 0) -> None:
+    def __init__(self, folder: Path | None, seed: int = 0, *, cached: bool = True) -> None:
+        """Unless `cached`, the project's cache is neither believed nor written."""
         self.folder, self.seed = folder, seed
-        self.cache = folder and folder / "cache"
-        self.db = Journal(folder and folder / "journal")
+        self.cache = folder / "cache" if folder and cached else None
+        self.db = Journal(folder and folder / "journal", self.cache)
         self.journal = cast(JournalStorage, self.db.storage)
-        self.shelf = Shelf(folder)
+        self.shelf = Shelf(folder, self.cache)
         self.clock = 0
         self.edits = 0  # counts the changes that are not plain judgements
-        self.asked: Counter[str] = Counter()  # annotator: the questions they have answered
-        self._log: list[Event] = []
+        self.asked = Counter(self.journal.snapshot.asked)  # annotator: the questions they have answered
+        self._log: list[Event] = []  # the journal's loose events, in order
+        self._packed = set(self.journal.snapshot.packed)  # the lemmas whose older events have not been needed yet
+        self._unpacked: list[Event] = []
         self._undone: set[str] = set()
         self._judged: defaultdict[Word, list[Judge]] = defaultdict(list)
         self._edited: defaultdict[str, list[Event]] = defaultdict(list)  # by lemma
+        self._edited.update({lemma: [] for lemma in self.journal.snapshot.packed})
         self._edit_counts: Counter[str] = Counter()
         self._judgement_counts: Counter[str] = Counter()
         self._inventories: dict[str, Inventory] = {}
         self._ledgers: dict[Word, Ledger] = {}
         self._items: dict[str, dict[tuple[Word, Role], Items]] = {}
         self._words: dict[Role, dict[Word, int]] = {}
-        self.refresh()
+        self._overlap: dict[str, Word] | None = None
+        self._absorb()
 
     def fork(self, seed: int, keep: Callable[[Event], bool] = lambda event: True) -> "Store":
         """A copy in memory of some of the events, with its own random order."""
         copy = Store(None, seed)
         copy.shelf = self.shelf.fork()
-        copy.adopt(filter(keep, self._log))
+        copy.adopt(filter(keep, self._everything()))
         return copy
 
     # Writing
@@ -67,7 +72,7 @@ class Store:
 
     def adopt(self, events: Iterable[Event]) -> int:
         """Store events that already have their ids, such as another copy's. Returns how many were new."""
-        if new := [event for event in events if event.id not in self.journal.events]:
+        if new := [event for event in events if not self.journal.holds(event)]:
             self.db.table(TABLE).insert_multiple(msgspec.to_builtins(new))
             self._absorb()
         return len(new)
@@ -80,16 +85,17 @@ class Store:
         return self._absorb()
 
     def _absorb(self) -> bool:
-        events = sorted(self.journal.fresh(), key=_order)
+        events = sorted(self.journal.fresh(), key=by_time)
         if not events:
             return False
-        in_order = not self._log or _order(self._log[-1]) < _order(events[0])
+        in_order = not self._log or by_time(self._log[-1]) < by_time(events[0])
         self._log += events
         if not in_order:
-            self._log.sort(key=_order)
+            self._log.sort(key=by_time)
         self.clock = self._log[-1].clock
         targets = {target for event in events if isinstance(event, Undo) for target in event.targets}
         self._undone |= targets
+        self.asked.update(questioned(events))
         for event in events:
             if isinstance(event, Judge):
                 self._absorb_judgement(event)
@@ -97,7 +103,7 @@ class Store:
                 self._edited[event.word.lemma].append(event)
                 self._forget(event)
         if targets:
-            for event in self._log:
+            for event in chain(self._log, self._unpacked):
                 if event.batch in targets or event.id in targets:
                     self._forget(event)
         return True
@@ -105,14 +111,12 @@ class Store:
     def _absorb_judgement(self, event: Judge) -> None:
         judged = self._judged[event.word]
         if ledger := self._ledgers.get(event.word):
-            if self.live(event) and (not judged or _order(judged[-1]) < _order(event)):
+            if self.live(event) and (not judged or by_time(judged[-1]) < by_time(event)):
                 ledger.apply(event)
             else:
                 del self._ledgers[event.word]
         judged.append(event)
         self._judgement_counts[event.word.lemma] += 1
-        if event.judgement.reason not in ("import", "bulk"):
-            self.asked[event.annotator] += 1
 
     def _forget(self, event: Event) -> None:
         if isinstance(event, Judge):
@@ -122,11 +126,36 @@ class Store:
         lemma = event.word.lemma
         self._inventories.pop(lemma, None)
         self._items.pop(lemma, None)
-        for word in event.word.siblings():
+        for word in event.word.siblings() if self._ledgers else ():
             self._ledgers.pop(word, None)
         self._words.clear()
+        self._overlap = None
         self._edit_counts[lemma] += 1
         self.edits += 1
+
+    def _unpack(self, lemma: str) -> None:
+        if lemma in self._packed:
+            self._packed.remove(lemma)
+            self._unpacked += (events := self.journal.snapshot.unpacked(lemma))
+            for event in events:
+                if isinstance(event, Judge):
+                    self._judged[event.word].append(event)
+                else:
+                    self._edited[lemma].append(event)
+
+    def _everything(self) -> list[Event]:
+        for lemma in list(self._packed):
+            self._unpack(lemma)
+        return sorted(self._log + self._unpacked, key=by_time)
+
+    def _edits(self, lemma: str) -> list[Event]:
+        self._unpack(lemma)
+        return sorted(filter(self.live, self._edited.get(lemma, ())), key=by_time)
+
+    def _judgements(self, word: Word) -> list[Judge]:
+        self._unpack(word.lemma)
+        (judged := self._judged.get(word, [])).sort(key=by_time)  # in place: a ledger takes only what comes after these
+        return list(filter(self.live, judged)) if self._undone else judged
 
     # Reading
 
@@ -135,17 +164,19 @@ class Store:
 
     def latest(self) -> Iterator[Event]:
         """The events that have not been undone, newest first."""
-        return filter(self.live, reversed(self._log))
+        horizon = self.journal.snapshot.horizon
+        yield from filter(self.live, takewhile(lambda event: event.clock > horizon, reversed(self._log)))
+        if horizon:
+            yield from (event for event in reversed(self._everything()) if event.clock <= horizon and self.live(event))
 
     def events(self, kind: type[E], word: Word | None = None) -> list[E]:
         """The events of a kind that have not been undone, oldest first."""
         events: Iterable[Event]
         if word is not None:
-            events = self._judged.get(word, ()) if kind is Judge else self._edited.get(word.lemma, ())
+            events = self._judgements(word) if kind is Judge else self._edits(word.lemma)
         else:
-            events = self._log if kind is Judge else (e for each in self._edited.values() for e in each)
-        found = [e for e in events if isinstance(e, kind) and word in (None, e.word) and self.live(e)]
-        return sorted(found, key=_order)
+            events = self._everything() if issubclass(kind, PACKED) else self._log
+        return [e for e in events if isinstance(e, kind) and word in (None, e.word) and self.live(e)]
 
     def version(self, word: Word) -> tuple[int, int]:
         """Counts of the changes to a lemma's senses, items and settings, and to its judgements."""
@@ -153,9 +184,8 @@ class Store:
 
     def fingerprint(self, word: Word) -> str:
         """Like the version, but the same in every process."""
-        judged = (event for each in word.siblings() for event in self._judged.get(each, ()))
-        events = [*self._edited.get(word.lemma, ()), *judged]
-        return digest(*sorted(event.id for event in events if self.live(event)))
+        events = chain(self._edits(word.lemma), *map(self._judgements, word.siblings()))
+        return digest(*(event.id for event in events))
 
     def lemmas(self) -> KeysView[str]:
         return self._edited.keys()
@@ -171,8 +201,7 @@ class Store:
 
     def inventory(self, lemma: str) -> Inventory:
         if lemma not in self._inventories:
-            events = sorted(filter(self.live, self._edited.get(lemma, ())), key=_order)
-            self._inventories[lemma] = Inventory(events)
+            self._inventories[lemma] = Inventory(self._edits(lemma))
         return self._inventories[lemma]
 
     def senses(self, word: Word) -> list[Sense]:
@@ -181,14 +210,17 @@ class Store:
     def ledger(self, word: Word) -> Ledger:
         if word not in self._ledgers:
             ledger = Ledger(self.inventory(word.lemma))
-            for event in self.events(Judge, word):
+            for event in self._judgements(word):
                 ledger.apply(event)
             self._ledgers[word] = ledger
         return self._ledgers[word]
 
     def files(self, lemma: str, role: Role, pos: str | None = None) -> list[str]:
-        adds = sorted(filter(self.live, self._edited.get(lemma, ())), key=_order)
-        return [*{a.file: 0 for a in adds if isinstance(a, Add) and a.role == role and pos in (None, a.word.pos)}]
+        edits = self._edited.get(lemma, ())  # adds are never packed
+        adds = [
+            e for e in edits if isinstance(e, Add) and e.role == role and pos in (None, e.word.pos) and self.live(e)
+        ]
+        return [*dict.fromkeys(add.file for add in sorted(adds, key=by_time))]
 
     def items(self, word: Word, role: Role = "pool") -> Items:
         """An item that is gold is in neither the pool nor the source."""
@@ -221,4 +253,6 @@ class Store:
         return events[-1].specs if events else ()
 
     def overlap(self) -> dict[str, Word]:
-        return {key: event.word for event in self.events(Overlap) for key in event.items}
+        if self._overlap is None:
+            self._overlap = {key: event.word for event in self.events(Overlap) for key in event.items}
+        return self._overlap

@@ -114,6 +114,7 @@ class Annotate(Shell):
 
     def _start(self) -> None:
         gc.freeze()  # a collection that walked all of a large journal would show as a stutter
+        gc.enable()
         self.session.start(lambda news: self.post_message(Arrived(news)))
 
     def on_arrived(self, message: Arrived) -> None:
