@@ -10,7 +10,7 @@ import zipfile
 
 import pytest
 
-from wsd_tui import resources
+from wsd_tui import nltk_packages, resources
 from wsd_tui.domain import WsdError
 
 TAGGER = "averaged_perceptron_tagger_eng"
@@ -77,13 +77,13 @@ def test_install_from(tmp_path, shape):
     assert resources.install_from(tmp_path / "env" if shape == "environment" else zipped(root)) == [*resources.NAMES]
     shutil.rmtree(tmp_path / "env")
     assert all(finding.where and not finding.remedy for finding in resources.inventory()[:3])
-    assert resources.read("semcor", resources.find("semcor")) == {"br-a01.xml": b"{}"}
+    assert nltk_packages.read("semcor", resources.find("semcor")) == {"br-a01.xml": b"{}"}
 
 
 def test_bad_paths_install_nothing(tmp_path, monkeypatch):
     write(tmp_path / "other", ["notes.zip"])
     big = zipped(tree(tmp_path / "big"))
-    monkeypatch.setattr(resources, "MAX_BYTES", 100)
+    monkeypatch.setattr(nltk_packages, "MAX_BYTES", 100)
     cases = {"missing": "not a readable", "other": "holds no", "other/notes.zip": "zip", big: "unpacks to"}
     for path, message in cases.items():
         with pytest.raises(WsdError, match=message):
@@ -126,7 +126,7 @@ def test_a_download_shows_progress_and_happens_once(mirror):
     place = resources.obtain("semcor", lambda *step: seen.append(step))
     assert any(what == "Downloading SemCor" and done > 0 for what, done, _ in seen)
     shutil.rmtree(mirror)
-    assert resources.read("semcor", resources.obtain("semcor")) == {"br-a01.xml": b"<s/>"}
+    assert nltk_packages.read("semcor", resources.obtain("semcor")) == {"br-a01.xml": b"<s/>"}
     assert resources.find("semcor") == place
 
 

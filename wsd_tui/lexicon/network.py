@@ -9,6 +9,7 @@ from msgspec import Struct, msgpack
 from wsd_tui.domain import Sense, Word, WsdError, clean_lemma
 from wsd_tui.lexicon import RELATIONS
 from wsd_tui.lexicon.index import Index, Rows
+from wsd_tui.text.spelling import lemmatise
 
 # The rules of detachment of WordNet's Morphy, as (ending, replacement).
 _ENDINGS = {
@@ -125,7 +126,7 @@ class Network:
         irregular = [word for word in self._index.get(f"f{lower}", _BASES) or () if pos in ("", word.pos)]
         yield from irregular
         if self._language != "en":
-            yield from (Word(lemma, pos) for lemma in _lemmatised(form, self._language))
+            yield Word(lemmatise(form, self._language), pos)
             return
         for each, endings in _ENDINGS.items():
             # The exception lists also block rules: "bed" is listed as itself, so it is no form of "be".
@@ -150,12 +151,3 @@ class Network:
         found += (name for id in reached for name in self._synset(id).lemmas)
         own = _folded(lemma)
         return [name for name in dict.fromkeys(found) if name.lower() != own]
-
-
-def _lemmatised(form: str, language: str) -> list[str]:
-    import simplemma
-
-    try:
-        return [simplemma.lemmatize(form, language)]
-    except ValueError:  # an empty form, or a language that it does not know
-        return []

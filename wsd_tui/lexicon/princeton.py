@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from wsd_tui import resources
+from wsd_tui import nltk_packages, resources
 from wsd_tui.domain import Progress, Word
 from wsd_tui.lexicon.index import Index, Rows
 from wsd_tui.lexicon.network import Entry, Synset, rows
@@ -44,7 +44,7 @@ def _gloss(text: str) -> tuple[str, list[str]]:
 def _rows(place: Path, progress: Progress) -> Rows:
     what = "Indexing WordNet, once"
     progress(what, 0, 6)
-    files = {name: data.decode().splitlines() for name, data in resources.read("wordnet", place).items()}
+    files = {name: data.decode().splitlines() for name, data in nltk_packages.read("wordnet", place).items()}
     synsets: dict[str, Synset] = {}
     opposites: list[tuple[str, int, str, int]] = []
     for done, (pos, file) in enumerate(_FILES.items(), 1):

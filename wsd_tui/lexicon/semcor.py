@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import msgpack
 
-from wsd_tui import resources
+from wsd_tui import nltk_packages, resources
 from wsd_tui.domain import Item, Progress, Record, Span, Word, clean_lemma, quiet
 from wsd_tui.lexicon.index import Index, Rows
 from wsd_tui.lexicon.princeton import key_word, unmarked
@@ -50,8 +50,8 @@ def _rows(place: Path, wordnet: Path, progress: Progress) -> Rows:
 
     what = "Indexing SemCor, once"
     progress(what, 0, None)
-    valid = set(resources.read("wordnet", wordnet)["index.sense"].decode().split()[::4])
-    files = resources.read("semcor", place)
+    valid = set(nltk_packages.read("wordnet", wordnet)["index.sense"].decode().split()[::4])
+    files = nltk_packages.read("semcor", place)
     parser = etree.XMLParser(resolve_entities=False)
     uses: dict[Word, list[_Use]] = defaultdict(list)
     for done, (name, content) in enumerate(sorted(files.items()), 1):
