@@ -75,12 +75,13 @@ class Finder:
         waiting: list[tuple[Passage, Sentence, list[_Head]]] = []
         unanalysed: list[Sentence] = []
         for passage in passages:
-            if self._index.keys().isdisjoint(units(passage.text)):
-                continue
             sentence = Sentence(passage.text, passage.tokens)
+            if self._index.keys().isdisjoint(sentence.words):
+                continue
             heads = list(self._heads(sentence))
             waiting.append((passage, sentence, heads))
-            if self._analyser and (self._analyser.gives - sentence.gives) & self._needs(sentence, heads):
+            lacking = self._analyser and self._analyser.gives - sentence.gives
+            if lacking and lacking & self._needs(sentence, heads):
                 unanalysed.append(sentence)
             if not unanalysed or len(waiting) >= BATCH:
                 yield from self._settle(waiting, unanalysed)

@@ -2,13 +2,14 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from itertools import accumulate
 
 from wsd_tui.domain import Span, Token
 from wsd_tui.text import english, german
 from wsd_tui.text.analysis import given_by
 from wsd_tui.text.patterns import Part
-from wsd_tui.text.spelling import spanned_units, units
+from wsd_tui.text.spelling import cut, units
 
 Run = tuple[int, int]
 """Neighbouring units of a sentence: the first, and the one after the last."""
@@ -30,20 +31,26 @@ class Sentence:
     def __init__(self, text: str, tokens: tuple[Token, ...]) -> None:
         self.text = text
         self.adopt(tokens)
-        self.words, self._spans = spanned_units(text)
+        self.words, self._pieces = cut(text)
 
     def adopt(self, tokens: tuple[Token, ...]) -> None:
         self.tokens = tokens
         self.gives = given_by(tokens)
 
+    @cached_property
+    def _edges(self) -> list[int]:
+        """The start and the end of each unit in turn."""
+        return list(accumulate(map(len, self._pieces[:-1])))
+
     def span(self, run: Run) -> Span:
-        return self._spans[run[0]][0], self._spans[run[1] - 1][1]
+        return self._edges[2 * run[0]], self._edges[2 * run[1] - 1]
 
     def token_at(self, unit: int) -> int:
-        return max(bisect_right(self.tokens, self._spans[unit][0], key=lambda token: token.start) - 1, 0)
+        return max(bisect_right(self.tokens, self._edges[2 * unit], key=lambda token: token.start) - 1, 0)
 
     def run_of(self, token: Token) -> Run:
-        return bisect_left(self._spans, (token.start,)), bisect_left(self._spans, (token.end,))
+        """The units that start inside a token."""
+        return (bisect_left(self._edges, token.start) + 1) // 2, (bisect_left(self._edges, token.end) + 1) // 2
 
     def complete(self, head: Run, parts: tuple[Part, ...]) -> list[Run] | None:
         """The runs of the head and of each part, or None if a part is missing."""

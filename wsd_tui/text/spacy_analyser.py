@@ -7,6 +7,7 @@ from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any
 
+from wsd_tui import resources
 from wsd_tui.domain import Token, WsdError
 from wsd_tui.text.spelling import tidy
 
@@ -36,10 +37,9 @@ class SpacyAnalyser:
 
     @cached_property
     def _nlp(self) -> Any:
-        try:
-            import spacy
-        except ImportError:
-            raise WsdError("spaCy is not installed; run `pip install spacy`") from None
+        resources.require("spacy")
+        import spacy
+
         try:
             nlp = spacy.load(self._source(), exclude=["ner"])
         except (OSError, ValueError, ImportError) as error:

@@ -11,8 +11,8 @@ CODE_SUFFIX = r"\+\+|\#(?!\w)"  # C++, C#
 
 # Targets are matched on units: words, parts of hyphenated words, and single symbols. "'t" stays with its
 # word, or "won't" would be a use of "win".
-UNIT = re.compile(rf"{LETTERS}(?:{CODE_SUFFIX}|['’][tT]\b)?|[^\w\s\-‐‑]|(?<!\w)[-‐‑]|[-‐‑](?!\w)")
-_ASCII_UNIT = re.compile(UNIT.pattern.replace(LETTERS, "[a-z0-9]+"), re.ASCII)  # the same, and much quicker
+_UNIT = re.compile(rf"({LETTERS}(?:{CODE_SUFFIX}|['’][tT]\b)?|[^\w\s\-‐‑]|(?<!\w)[-‐‑]|[-‐‑](?!\w))")
+_ASCII_UNIT = re.compile(_UNIT.pattern.replace(LETTERS, "[a-z0-9]+"), re.ASCII)  # the same, and much quicker
 
 
 def tidy(text: str) -> str:
@@ -30,16 +30,17 @@ def fold(text: str) -> str:
 
 
 def units(text: str) -> list[str]:
-    return (_ASCII_UNIT if text.isascii() else UNIT).findall(fold(text))
+    return (_ASCII_UNIT if text.isascii() else _UNIT).findall(fold(text))
 
 
-def spanned_units(text: str) -> tuple[list[str], list[tuple[int, int]]]:
-    """The units, and their places in the text as it is given."""
+def cut(text: str) -> tuple[list[str], list[str]]:
+    """The units, and the pieces of the text: what is before the first unit, that unit, what follows it, and so on."""
     if text.isascii():  # folding moves nothing
-        matches = list(_ASCII_UNIT.finditer(text.lower()))
-        return list(map(re.Match.group, matches)), list(map(re.Match.span, matches))
-    matches = list(UNIT.finditer(text))
-    return [fold(match[0]) for match in matches], list(map(re.Match.span, matches))
+        pieces = _ASCII_UNIT.split(text.lower())
+        return pieces[1::2], pieces
+    pieces = _UNIT.split(text)
+    # One call folds them all, since no unit holds a line break.
+    return fold("\n".join([*pieces[1::2], ""])).split("\n")[:-1], pieces
 
 
 def word_set(listed: str) -> frozenset[str]:
