@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from lxml import etree
 from tinydb import TinyDB
 
-from wsd_tui.domain import MAX_SENSES, Item, Passage, Prediction, Record, Sense, Word, WsdError
+from wsd_tui.domain import MAX_SENSES, Item, Passage, Prediction, Record, Sense, Token, Word, WsdError
 from wsd_tui.formats import WRITERS, Reading, from_dict, read, read_answers, read_senses, to_wire, write, write_table
 from wsd_tui.formats.reading import MAX_LINE, MAX_UNPACKED
 
@@ -125,6 +125,7 @@ def test_ordinary_mess_from_a_pipe(monkeypatch, content):
         "text\nTwo [[banks]] shut.",
         "text\nTwo <b>banks</b> shut.",
         "text\nTwo *banks* shut.",
+        "text,lemma\n<b>Two banks shut.</b>,bank.n",
         "text,start,end\nTwo banks shut.,4.0,9.0",
         "text,spans\nTwo banks shut.,4-9",
         "text,lemma\nTwo banks shut.,bank.n",
@@ -179,7 +180,7 @@ def test_columns_and_sheets_can_be_named(saved):
         ("a.jsonl", '{"text": "A bank", "lemma": "bank", "sense": 1.10}', "put it in quotes"),
         ("a.jsonl", '{"text": "a", "x": ' + "[" * 101 + "]" * 101 + "}", "nested more than 100"),
         ("a.json", "[" * 100_000, "nested more than 100"),
-        ("a.txt", "Bänke ".encode() + b"\xe4", "mixed encoding"),
+        ("a.txt", "Bänke ".encode() + b"\xe4", "a.txt:1: .*save it as UTF-8"),
         ("a.gz", gzip.compress(b"A bank.\n" * 9)[:-9], "cut short"),
         ("a.xlsx", b"PK\x03\x04 and no more", "damaged"),
         ("a.xlsx", workbook(A=[["lemma", "sense"], ["bank", datetime.date(2020, 10, 1)]]), "a.xlsx:2: .* as text"),
@@ -230,6 +231,55 @@ def test_german_sense_table_in_a_workbook(saved):
     assert read_senses(saved(workbook(A=rows), "a.xlsx")) == [Sense("Tür", "n", "1", "Tor", ("a", "b"))]
 
 
+@pytest.mark.parametrize("foot", ["Total,,2,", "TOTAL:,,,", ",,Total,2", "Summe,,2,2.5", "Total: 2 senses"])
+def test_a_row_of_totals_is_no_sense(saved, foot):
+    reading = Reading()
+    senses = read_senses(saved(f"lemma,pos,sense,uses\nbank,n,1,7\nbank,n,2,5\n{foot}\n,,,\n"), reading)
+    assert senses == [Sense(*BANK, "1"), Sense(*BANK, "2")]
+    assert [note.rpartition("in.csv")[2] for note in reading.left_out] == [":4: a row of totals"]
+
+
+@pytest.mark.parametrize("rows", ["total,1,\ntotal,2,", "bank,1,\ntotal,1,the whole", "total,1,\nbank,1,", "total,1,"])
+def test_total_may_be_a_headword(saved, rows):
+    assert len(read_senses(saved(f"lemma,sense,gloss\n{rows}"))) == len(rows.splitlines())
+
+
+def test_a_headword_carries_down(saved, tmp_path):
+    table = "lemma,pos,sense\nbank,n,1\n,,2\n,v,3\n,,4\nrun,,1\n,,2"
+    book = openpyxl.Workbook()
+    for line in table.splitlines():
+        book.active.append(line.split(","))
+    for cells in ("A2:A5", "B2:B3", "B4:B5", "A6:A7"):
+        book.active.merge_cells(cells)
+    book.save(tmp_path / "a.xlsx")
+    for path in (saved(table), tmp_path / "a.xlsx"):
+        senses = [f"{sense.word} {sense.name}" for sense in read_senses(path)]
+        assert senses == ["bank.n 1", "bank.n 2", "bank.v 3", "bank.v 4", "run 1", "run 2"]
+    with pytest.raises(WsdError, match=r"in.csv:2: has no lemma"):
+        read_senses(saved("lemma,sense\n,1\nbank,2"))
+
+
+@pytest.mark.parametrize(
+    ("lemma", "sentence", "encoding"),
+    [
+        ("ключ", "Ключ лежал на столе.", "cp1251"),
+        ("bank", "Это берег.", "cp1251"),
+        ("κλειδί", "Το κλειδί είναι στο τραπέζι.", "cp1253"),
+        ("pièce", "Cette pièce vaut £5.", "cp1252"),
+    ],
+)
+def test_windows_code_pages(saved, lemma, sentence, encoding):
+    table = f"lemma,sense,gloss\n{lemma},1,{sentence}\n"
+    assert read_senses(saved(table.encode(encoding))) == [Sense(lemma, "", "1", sentence)]
+    assert [passage.text for passage in read([saved(sentence.encode(encoding), "a.txt")])] == [sentence]
+
+
+@pytest.mark.parametrize(("lines", "encoding"), [(900, "cp1252"), (1100, "utf-8")])
+def test_the_first_accent_may_come_late(saved, lines, encoding):
+    path = saved((f"{'A bank ' * 142}shut.\n" * lines + "Die Tür ist zu.\n").encode(encoding), "a.txt")
+    assert list(read([path]))[-1].text == "Die Tür ist zu."
+
+
 def test_a_sense_may_not_repeat(saved):
     with pytest.raises(WsdError, match=r"in.csv:4: .* already at .*in.csv:2"):
         read_senses(saved("lemma,sense\nbank,1\nBank,1\nbank,1"))
@@ -245,6 +295,8 @@ def test_dicts_from_python():
     value = {"text": "A bank", "spans": [(2, 6)], "lemma": "bank", "sense": float("nan"), "label": 3}
     (record,) = from_dict(value, "here", Reading())
     assert (record.senses, record.item.extra) == ((), {"label": 3})
+    (record,) = from_dict(value | {"tokens": [{"start": 2.0, "end": 6.0}]}, "here", Reading())
+    assert record.item.tokens == (Token(2, 6),)
     with pytest.raises(WsdError, match=r"^here: "):
         from_dict(value | {"other": object()}, "here", Reading())
 

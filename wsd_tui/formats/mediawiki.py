@@ -15,7 +15,7 @@ import msgspec
 from msgspec import Struct, field
 
 from wsd_tui.domain import Passage, Progress, Word, WsdError, quiet
-from wsd_tui.text.sentences import split
+from wsd_tui.formats.plain import split, with_neighbours
 
 TRIES = 5
 PAUSE = 5  # seconds; what the API's manual asks for when the site names none
@@ -85,9 +85,7 @@ def harvest(
     for done, id in enumerate(ids, 1):
         origin, paragraphs = _page(api, id, progress)
         for paragraph in paragraphs:
-            sentences = ["", *split(paragraph, language), ""]
-            for before, text, after in zip(sentences, sentences[1:], sentences[2:], strict=False):
-                yield Passage(text, before, after, origin)
+            yield from with_neighbours(Passage(text, origin=origin) for text in split(paragraph, language))
         progress(f"Reading pages with {word.lemma}", done, len(ids))
 
 

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
 from typing import Protocol, TypeVar
 
+from msgspec.structs import replace
+
 from wsd_tui.domain import Passage
 from wsd_tui.formats.source import Source
 from wsd_tui.text import sentences
@@ -41,9 +43,12 @@ def split(paragraph: str, language: str) -> Iterator[str]:
         yield from _PIECE.findall(sentence) if len(sentence) > _LONGEST_SENTENCE else [sentence]
 
 
+def with_neighbours(passages: Iterable[Passage]) -> Iterator[Passage]:
+    return (replace(passage, before=before, after=after) for before, passage, after in in_context(passages))
+
+
 def read(source: Source) -> Iterator[Passage]:
-    for before, passage, after in in_context(_sentences(source)):
-        yield Passage(passage.text, before, after, passage.origin)
+    return with_neighbours(_sentences(source))
 
 
 def _closed(line: str) -> bool:

@@ -1,8 +1,9 @@
 """Finding the files to read, and telling from its content what format each one has."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -24,20 +25,24 @@ from wsd_tui.formats import (
 from wsd_tui.formats.reading import Entry, Reading, Unreadable, shown
 from wsd_tui.formats.source import Source, opened
 
-_COMPANIONS = (*keys.SUFFIXES, ".dtd")
 _REPEATED = "keep one, or if the rows are items, name their text with --columns text=HEADER"
 Placed = Iterator[tuple[str, Entry]]
 
 
 def read(paths: Iterable[str | Path], reading: Reading | None = None) -> Iterator[Entry]:
     """Everything in some files, folders or "-", in order and a piece at a time."""
-    return (entry for path in paths for _, entry in _read(path, reading or Reading(), senses=False))
+    reading = reading or Reading()
+    for path in paths:
+        for file in _files(path, reading, senses=False):  # each is checked by itself, since they may well overlap
+            for _, entry in _checked(file, reading):
+                yield entry
 
 
 def read_senses(path: str | Path, reading: Reading | None = None) -> list[Sense]:
     """The senses in a sense table, a dictionary or a folder of them."""
+    reading = reading or Reading()
     senses = []
-    for place, entry in _read(path, reading or Reading(), senses=True):
+    for place, entry in _checked(chain.from_iterable(_files(path, reading, senses=True)), reading):
         if not isinstance(entry, Sense):
             raise WsdError(f"{place}: this is text, not a sense; give a table with lemma and sense columns")
         senses.append(entry)
@@ -57,44 +62,53 @@ def read_answers(path: str | Path) -> Iterator[tuple[str, dict[str, Any]]]:
 
 def files_in(path: Path) -> list[Path]:
     """The files that `read` goes through for a file or a folder."""
-    found = files_under(path)
-    return [file for file in found if not file.name.lower().endswith(_COMPANIONS)]
+    return [file for file in files_under(path) if not _is_companion(file)]
 
 
-def _read(path: str | Path, reading: Reading, senses: bool) -> Placed:
-    in_folder = str(path) != "-" and Path(path).is_dir()
-    first: dict[tuple[Word, str], str] = {}
-    counts: Counter[Word] = Counter()
-    for file in files_under(Path(path)) if in_folder else [path]:
-        if str(file).lower().endswith(_COMPANIONS):
-            if not in_folder:
-                reading.left_out.append(f"{file}: an answer key or DTD, which is not read by itself")
-            continue
-        try:
-            with opened(file, reading) as source:
-                for place, entry in _entries(source, senses):
-                    if isinstance(entry, Sense) and place:
-                        name = f"sense {shown(entry.name)} of {shown(str(entry.word))}"
-                        if earlier := first.get((entry.word, entry.name)):
-                            reading.bad(f"{place}: {name} is already at {earlier}; {_REPEATED}")
-                            continue
-                        first[entry.word, entry.name] = place
-                        counts[entry.word] += 1
-                        if counts[entry.word] > MAX_SENSES:
-                            raise WsdError(f"{place}: {name} passes the limit of {MAX_SENSES:,}; merge some")
-                    yield place or source.name, entry
-        except Unreadable as error:
-            if not in_folder:
-                raise
-            reading.left_out.append(str(error))
-        if not senses:  # tables in a folder of text may well overlap
-            first.clear()
-            counts.clear()
+def _is_companion(path: str | Path) -> bool:
+    return str(path).lower().endswith((*keys.SUFFIXES, ".dtd"))
 
 
-def _unplaced(entries: Iterable[Entry]) -> Placed:
-    """For the formats that hold no list of senses to check."""
-    return (("", entry) for entry in entries)
+def _files(path: str | Path, reading: Reading, senses: bool) -> Iterator[Placed]:
+    """The entries of each file."""
+    if str(path) != "-" and Path(path).is_dir():
+        yield from (_unless_unreadable(_file(file, reading, senses), reading) for file in files_in(Path(path)))
+    elif _is_companion(path):
+        reading.left_out.append(f"{path}: an answer key or DTD, which is not read by itself")
+    else:
+        yield _file(path, reading, senses)
+
+
+def _file(path: str | Path, reading: Reading, senses: bool) -> Placed:
+    with opened(path, reading) as source:
+        yield from _entries(source, senses)
+
+
+def _unless_unreadable(entries: Placed, reading: Reading) -> Placed:
+    try:
+        yield from entries
+    except Unreadable as error:
+        reading.left_out.append(str(error))
+
+
+def _checked(entries: Iterable[tuple[str, Entry]], reading: Reading) -> Placed:
+    """The entries, as long as no word has a sense twice or too many of them."""
+    places: defaultdict[Word, dict[str, str]] = defaultdict(dict)
+    for place, entry in entries:
+        if isinstance(entry, Sense):
+            name, known = f"sense {shown(entry.name)} of {shown(str(entry.word))}", places[entry.word]
+            if entry.name in known:
+                reading.bad(f"{place}: {name} is already at {known[entry.name]}; {_REPEATED}")
+                continue
+            known[entry.name] = place
+            if len(known) > MAX_SENSES:
+                raise WsdError(f"{place}: {name} passes the limit of {MAX_SENSES:,}; merge some")
+        yield place, entry
+
+
+def _unplaced(reader: Callable[[Source], Iterable[Entry]], source: Source) -> Placed:
+    """For the formats that list no senses, and so need no line numbers here."""
+    return ((source.name, entry) for entry in reader(source))
 
 
 def _entries(source: Source, senses: bool) -> Placed:
@@ -107,18 +121,18 @@ def _entries(source: Source, senses: bool) -> Placed:
     if start.startswith("<") and (entries := _xml(source)):
         return entries
     if jsonl.recognises(source):
-        return _unplaced(jsonl.read(source))
+        return _unplaced(jsonl.read, source)
     if conll2012.recognises(source):
-        return _unplaced(conll2012.read(source))
+        return _unplaced(conll2012.read, source)
     if conllu.recognises(source):
-        return _unplaced(conllu.read(source))
+        return _unplaced(conllu.read, source)
     if groupings.SENSE_KEY.match(start):
         return groupings.read_clusters(source)
     if found := delimited.find_header(source, expected=senses or source.suffix in delimited.SUFFIXES):
         return delimited.read(source, *found, senses)
     if "\0" in start or start.startswith(("%PDF-", "{\\rtf")):
         raise source.not_text()
-    return _unplaced(plain.read(source))
+    return _unplaced(plain.read, source)
 
 
 def _xml(source: Source) -> Placed | None:
@@ -126,11 +140,11 @@ def _xml(source: Source) -> Placed | None:
     if "lexelt" in tags or {"instance", "context"} <= tags:
         return senseval.read(source)
     if "terminals" in tags:
-        return _unplaced(tiger.read(source))
+        return _unplaced(tiger.read, source)
     if "inventory" in tags:
         return groupings.read_ontonotes(source)
     if {"sentence", "instance"} <= tags or tags == {"?xml", "corpus"}:
-        return _unplaced(all_words.read(source))
+        return _unplaced(all_words.read, source)
     if "LexicalResource" in tags:
         raise Unreadable(f"{source.name}: this is a wordnet; give it as --senses wn:{source.name}")
     if source.suffix == ".xml" or tags & {"?xml", "!DOCTYPE", "html"}:

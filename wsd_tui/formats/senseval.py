@@ -75,7 +75,7 @@ def _scan(source: Source) -> Iterator[tuple[int, str, str]]:
         raise WsdError(f"{source.name}:{number}: the file ends inside a tag; it may be cut short")
 
 
-def _word(item: str, pos: str = "") -> Word:
+def _word(item: str, pos: str) -> Word:
     """The word of a lexelt, which is named as "bank.n" or "bank-n"."""
     word = Word.parse(re.sub("-([nvar])$", r".\1", item))
     return Word(word.lemma, word.pos or part_of_speech(pos) or "")

@@ -3,8 +3,6 @@
 import codecs
 import gzip
 import io
-import math
-import re
 import sys
 import zlib
 from collections.abc import Iterator
@@ -17,8 +15,9 @@ from wsd_tui.domain import WsdError
 from wsd_tui.formats.reading import MAX_LINE, MAX_UNPACKED, Reading, Unreadable
 
 _START = 1 << 20
-_ENCODINGS = {"utf_8": "UTF-8", "utf_32": "UTF-32", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
-_UTF8_LETTER = re.compile(rb"\xc3[\x80-\xbf]|\xe2\x80[\x90-\xa6]")
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32")
+# One code page for the Latin alphabet, since a few accents cannot tell its code pages apart.
+_CODE_PAGES = ("cp1252", "cp1251", "koi8-r", "cp1253", "cp1255", "cp1256", "cp932", "gb18030", "big5", "cp949")
 _RESAVE = "save it as UTF-8"
 
 
@@ -61,22 +60,17 @@ class Source:
         )
 
     def not_text(self) -> Unreadable:
-        return Unreadable(f"{self.name}: binary (as with NUL bytes), or in an unknown or mixed encoding; {_RESAVE}")
+        return Unreadable(f"{self.name}: binary (as with NUL bytes), or in an unknown encoding; {_RESAVE}")
 
     @cached_property
     def _encoding(self) -> str:
-        from charset_normalizer import from_bytes
+        """The start decides. If it shows no encoding, as plain ASCII does not, the file is taken to be UTF-8."""
+        import chardet
 
-        start = self._raw.start
-        if self.continues:  # end the sample between two characters
-            start = start[: next((n for n in range(_START - 4, 0, -4) if start[n] & 0xC0 != 0x80), 0)]
-        # No threshold: valid Unicode is Unicode, however odd its text looks.
-        matches = from_bytes(start, cp_isolation=[*_ENCODINGS], threshold=math.inf, preemptive_behaviour=False)
-        fitting = {name for match in matches for name in match.could_be_from_charset}
-        encoding = next((name for name in _ENCODINGS if name in fitting), None)
-        if encoding is None or (encoding == "cp1252" and _UTF8_LETTER.search(start)):
-            raise self.not_text()
-        return encoding
+        found = chardet.detect(
+            self._raw.start, max_bytes=_START, include_encodings=_UNICODE + _CODE_PAGES, no_match_encoding=None
+        )
+        return found["encoding"] if found["encoding"] not in (None, "ascii") else "utf-8"
 
     @cached_property
     def head(self) -> str:
@@ -84,7 +78,7 @@ class Source:
         return codecs.decode(self._raw.start, self._encoding, "ignore").lstrip("\ufeff")
 
     def recognise(self, layout: str) -> None:
-        encoding = "" if self.zipped else f", {_ENCODINGS[self._encoding]}"
+        encoding = "" if self.zipped else f", {self._encoding}"
         self.reading.recognised[self.name] = layout + encoding
 
     def lines(self) -> Iterator[str]:
@@ -116,7 +110,7 @@ class Source:
 
     def _undecodable(self, error: UnicodeDecodeError, lines_read: int) -> WsdError:
         line = lines_read + error.object[: error.start].count(b"\n") + 1
-        return WsdError(f"{self.name}:{line}: not {_ENCODINGS[self._encoding]} like the lines before; {_RESAVE}")
+        return WsdError(f"{self.name}:{line}: not {self._encoding} like the lines before; {_RESAVE}")
 
 
 @contextmanager

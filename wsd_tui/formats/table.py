@@ -4,7 +4,7 @@ import re
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 import msgspec
@@ -18,6 +18,8 @@ Rows = Iterable[tuple[int, list[Any]]]
 
 TITLE_ROWS = 30  # how far down the header may be
 _ALWAYS = ("id", "text", "spans", "lemma", "pos", "sense")
+_TOTAL = re.compile(r"(?i:(?:grand )?totals?|sum|summe|(?:ins)?gesamt(?:summe|ergebnis)?)(?::? \d.*|:)?")
+_AMOUNT = re.compile(r"[\d\s.,%-]+|\d+ (?i:senses|rows|words|lemmas|items)")
 
 
 class Header(NamedTuple):
@@ -62,29 +64,68 @@ def no_header(name: str, rows: Rows) -> WsdError:
 def read(name: str, header: Header, rows: Rows, reading: Reading, senses: bool) -> Iterator[tuple[str, Entry]]:
     """The entries under a header, each after its place. With `senses`, it must be a sense table."""
     _check(f"{name}:{header.line}", header, reading, senses)
+    body = _without_total(_body(header, rows), name, reading)
+    holds_items = header.holds_items and not senses
     width = len(header.names)
-    for line, cells in rows:
-        if line <= header.line or not any(str(cell).strip() for cell in cells):
-            continue
-        if cells[1:] == header.names[1:] and str(cells[0]).lstrip("\ufeff") == header.names[0]:
-            continue  # files were joined
+    for line, cells in body if holds_items else _carried_down(body, header.found):
         place = f"{name}:{line}"
-        if any(str(cell).strip() for cell in cells[width:]):
+        if _filled(cells[width:]):
             reading.bad(f"{place}: more cells than the header's {width}; quote text that holds the separator")
-            continue
-        cells = cells[:width] + [""] * (width - len(cells))
-        if header.holds_items and not senses:
-            ours, extra = wire.divided(header.names, cells, header.found)
+        elif holds_items:
+            ours, extra = wire.divided(header.names, cells[:width], header.found)
             ours["sense"] = _names(ours.get("sense"))
             extra = {column: str(cell) for column, cell in extra.items() if cell != ""}
             yield from ((place, entry) for entry in wire.from_fields(ours, extra, place, reading))
-            continue
-        try:
-            sense = _sense({field: cells[index] for field, index in header.found.items()}, reading)
-        except WsdError as error:
-            reading.bad(f"{place}: {error}")
         else:
-            yield place, sense
+            try:
+                yield place, _sense({field: cells[index] for field, index in header.found.items()}, reading)
+            except WsdError as error:
+                reading.bad(f"{place}: {error}")
+
+
+def _filled(cells: list[Any]) -> list[str]:
+    return [text for cell in cells if (text := str(cell).strip())]
+
+
+def _body(header: Header, rows: Rows) -> Rows:
+    """The rows that hold something, each at least as wide as the header."""
+    for line, cells in rows:
+        if line <= header.line or not _filled(cells):
+            continue
+        if [str(cells[0]).lstrip("\ufeff"), *cells[1:]] != header.names:  # joined files repeat it
+            yield line, cells + [""] * (len(header.names) - len(cells))
+
+
+def _without_total(rows: Rows, name: str, reading: Reading) -> Rows:
+    """Leave out a last row that sums the table up."""
+    above: list[Any] = []
+    for row, following in pairwise(chain(rows, [None])):
+        assert row is not None
+        line, cells = row
+        if following is None and _is_total(_filled(cells), _filled(above)):
+            reading.left_out.append(f"{name}:{line}: a row of totals")
+        else:
+            yield row
+        above = cells
+
+
+def _is_total(cells: list[str], above: list[str]) -> bool:
+    """A row of totals has rows above it, and is not one more sense of the word "total"."""
+    first, *rest = cells
+    return bool(above and first not in above and _TOTAL.fullmatch(first) and all(map(_AMOUNT.fullmatch, rest)))
+
+
+def _carried_down(rows: Rows, found: dict[str, int]) -> Rows:
+    """A headword and its part of speech hold for the rows below that leave them blank, as merged cells do."""
+    columns = [found[field] for field in ("lemma", "pos") if field in found] if "lemma" in found else []
+    above: list[Any] = []
+    for line, cells in rows:
+        for column in columns:
+            if not above or str(cells[column]).strip():
+                break  # a new headword does not inherit a part of speech
+            cells[column] = above[column]
+        above = cells
+        yield line, cells
 
 
 def _check(place: str, header: Header, reading: Reading, senses: bool) -> None:
@@ -110,7 +151,7 @@ def _sense(ours: dict[str, Any], reading: Reading) -> Sense:
     word: Word = reading.words[0] if "lemma" not in ours and len(reading.words) == 1 else wire.word_of(ours)
     name = wire.name_of(ours["sense"])
     if not word.lemma or not name:
-        raise WsdError(f"has no {'sense' if word.lemma else 'lemma'}; give one in every row, and unmerge merged cells")
+        raise WsdError(f"has no {'sense' if word.lemma else 'lemma'}; fill it in, or delete the row")
     examples = re.split(r"[|\r\n]", str(ours.get("examples") or ours.get("text", "")))
     return Sense(
         *word,

@@ -17,6 +17,7 @@ _MARK = re.compile(
 )
 # Prose has these too, so they count only around the lemma.
 _WEAK_MARK = re.compile(r"\[([^\[\]]+)\]|\{([^{}]+)\}|<([^<>]+)>|\*([^*]+)\*")
+_SENTENCE = re.compile(r"\S++\s.*[.!?]")
 _EDGE = re.compile(r"\b")
 _OFFSETS = re.compile(r"[\s\[(]*\d{1,9}(?:\.0+)?(?:(?:[\s\[\](),;]+|[-–:])\d{1,9}(?:\.0+)?)+[\s\])]*")
 
@@ -55,6 +56,8 @@ def marked(text: str, words: Sequence[Word], language: str) -> tuple[str, tuple[
         bare, spans = _unmarked(text, _WEAK_MARK)
         if not spans or fitting(words, bare, spans, language) is None:
             return text, ()
+    if len(spans) == 1 and _SENTENCE.fullmatch(bare, *spans[0]):  # emphasis, which says nothing of the target
+        return bare, ()
     return bare, spans
 
 

@@ -81,7 +81,7 @@ def from_fields(ours: dict[str, Any], extra: dict[str, Any], place: str, reading
     first = entries[0]
     if isinstance(first, Passage) and len(first.text) > _LONG_PASSAGE and not first.tokens:
         parts = (replace(first, text=text) for text in plain.split(first.text, reading.language))
-        return [replace(part, before=before, after=after) for before, part, after in plain.in_context(parts)]
+        return list(plain.with_neighbours(parts))
     return entries
 
 
@@ -153,7 +153,7 @@ def _label(ours: Mapping[str, Any]) -> dict[str, Any]:
 
 def _tokens(value: Any, text: str) -> tuple[Token, ...]:
     try:
-        tokens = msgspec.convert(value, tuple[Token, ...])
+        tokens = msgspec.convert(value, tuple[Token, ...], strict=False)  # data frames write 4 as 4.0
     except msgspec.ValidationError as error:
         raise WsdError(f"tokens: {error}; correct them, or rename the field") from None
     done = 0
@@ -171,10 +171,6 @@ def _check_depth(values: list[Any]) -> None:
             return
         values = [inner for value in nested for inner in (value.values() if isinstance(value, dict) else value)]
     raise WsdError(TOO_DEEP)
-
-
-def _several(count: int) -> str:
-    return f"the lemma occurs {count} times; mark the use that is meant as [[word]], or give its offsets"
 
 
 def _target(ours: Mapping[str, Any], words: list[Word], language: str) -> tuple[str, tuple[Span, ...]]:
@@ -230,7 +226,7 @@ def _convert(ours: dict[str, Any], extra: dict[str, Any], place: str, reading: R
     if not uses:
         raise WsdError(f"{shown(words[0].lemma)} is not in the text; mark the target as [[word]]")
     if labelled and len(uses) > 1:
-        raise WsdError(_several(len(uses)))
+        raise WsdError(f"the lemma occurs {len(uses)} times; mark the one meant as [[word]], or give its offsets")
     records: list[Record | Passage] = []
     for number, (word, use) in enumerate(uses, 1):
         item_id = f"{own_id}#{number}" if own_id and number > 1 else own_id
