@@ -257,3 +257,40 @@ def test_a_cluster_gives_the_same_output_and_resumes(here, project, truth, tmp_p
         first = next(resumed)
         assert [path.stat().st_mtime_ns for path in kept] == times
         assert [first, *resumed] == expected
+
+
+def test_tagging_on_all_cores_gives_what_one_process_does(here, project, truth, tmp_path):
+    answer(project, truth, 10)
+    sentences = [json.loads(line)["text"] for line in POOL.read_text("utf-8").splitlines()]
+    rows = [{"id": f"s{n // 3}", "text": f"{n}: {sentences[n % len(sentences)]}"} for n in range(9000)]
+    (tmp_path / "in.jsonl").write_text(text := "\n".join(map(json.dumps, rows)))
+    expected = project.tag(tmp_path / "in.jsonl")
+    assert len({row["id"] for row in expected}) == len(expected) > 8000
+    with (tmp_path / "in.jsonl").open() as redirected:
+        command = [sys.executable, "-m", "wsd_tui", "tag", "-", "-p", project.folder, "--format", "key"]
+        keys = subprocess.run(command, stdin=redirected, capture_output=True, text=True, check=True).stdout
+    assert keys.splitlines() == [f"{row['id']} {row['predicted'].replace(' ', '_')}" for row in expected]
+    (tmp_path / "in.jsonl").write_text(text + "\n{oops")
+    assert "in.jsonl:9001" in here("tag", "in.jsonl", "-o", "out.jsonl", code=1).stderr
+    assert not (tmp_path / "out.jsonl").exists()
+
+
+def test_a_retraining_script_can_be_run_again(here, tmp_path):
+    (news := tmp_path / "news").mkdir()
+    (news / "a.txt").write_text("The bank is shut.")
+    (news / "meta.json").write_text('{"id": 3, "crawled": "today"}')
+    for _ in range(2):
+        here("export", "--model", "tagger", "--force")
+        done = here("tag", "--model", "tagger", "news", "-o", "news/tagged.csv", "--force")
+        assert "Tagged 1 item." in done.stderr
+        assert "meta.json" in done.stderr
+    (tmp_path / "tagger" / "notes.txt").write_text("mine")
+    here("export", "--model", "tagger", "--force", code=1)
+    assert (tmp_path / "tagger" / "notes.txt").exists()
+
+
+def test_a_renumbered_sense_is_pointed_out_and_names_match_in_any_normal_form(here, project, tmp_path):
+    (tmp_path / "s.csv").write_text(TABLE.read_text("utf-8").replace("bank,n,river,", "bank,n,Böschung,"), "utf-8")
+    assert "senses merge bank.n river" in here("senses", "import", "s.csv").stderr
+    here("label", "en-p154", "Bo\u0308schung")
+    assert project.export()[0]["sense"] == "Böschung"

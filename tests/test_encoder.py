@@ -12,7 +12,7 @@ from safetensors.numpy import save_file
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 
 from wsd_tui.domain import EncoderUnavailable, Item, WsdError, quiet
-from wsd_tui.features import encoder
+from wsd_tui.features import encoder_cache
 from wsd_tui.features.encoder_weights import ENGLISH, MULTILINGUAL, choose_encoder
 from wsd_tui.features.featuriser import Featuriser
 from wsd_tui.settings import Settings
@@ -55,7 +55,7 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def small(folder, tmp_path_factory):
-    return encoder.load(choose_encoder(str(folder), "en"), tmp_path_factory.mktemp("cache"), False, quiet)
+    return encoder_cache.load(choose_encoder(str(folder), "en"), tmp_path_factory.mktemp("cache"), False, quiet)
 
 
 def settings_for(choice):
@@ -79,8 +79,8 @@ def test_the_graph_computes_what_transformers_does(family, tmp_path):
     expected = torch.stack([states[2][0, 4:9].mean(0), states[1][0, 1:-1].mean(0)]).detach().numpy()
 
     choice, items = choose_encoder(str(tmp_path), "en"), [Item(text, ((4, 9),), "quick")]
-    exact = encoder.build(tmp_path, choice, tmp_path / "exact", exact=True).raw(items)[0]
-    rounded = encoder.build(tmp_path, choice, tmp_path / "rounded").raw(items)[0]
+    exact = encoder_cache.build(tmp_path, choice, tmp_path / "exact", exact=True).raw(items)[0]
+    rounded = encoder_cache.build(tmp_path, choice, tmp_path / "rounded").raw(items)[0]
     assert np.abs(exact - expected).max() < 0.002
     assert np.abs(rounded - expected).max() < 0.1
 
@@ -128,12 +128,12 @@ def test_unusable_folders_are_refused_with_the_cause(folder, tmp_path):
         choose_encoder(str(tmp_path), "en")
     copy = shutil.copytree(folder, tmp_path / "copy")
     choice = choose_encoder(str(copy), "en")
-    encoder.load(choice, tmp_path, False, quiet)
+    encoder_cache.load(choice, tmp_path, False, quiet)
     (copy / "model.safetensors").write_bytes(b"cut short")
     with pytest.raises(EncoderUnavailable, match="has changed"):
-        encoder.load(choice, tmp_path, False, quiet)
+        encoder_cache.load(choice, tmp_path, False, quiet)
     with pytest.raises(EncoderUnavailable, match="damaged"):
-        encoder.load(choose_encoder(str(copy), "en"), tmp_path, False, quiet)
+        encoder_cache.load(choose_encoder(str(copy), "en"), tmp_path, False, quiet)
     (copy / "config.json").write_text('{"model_type": "gpt2"}')
     with pytest.raises(EncoderUnavailable, match="cannot be run"):
         choose_encoder(str(copy), "en")
@@ -141,10 +141,10 @@ def test_unusable_folders_are_refused_with_the_cause(folder, tmp_path):
 
 def test_a_damaged_build_is_made_again(folder, small, tmp_path):
     choice, item = choose_encoder(str(folder), "en"), Item("a bank", ((2, 6),), "bank")
-    built = tmp_path / "encoders" / encoder.fingerprint(choice)
-    encoder.build(folder, choice, built)
+    built = tmp_path / "encoders" / encoder_cache.fingerprint(choice)
+    encoder_cache.build(folder, choice, built)
     (built / "graph.onnx").write_bytes(b"")
-    assert np.array_equal(encoder.load(choice, tmp_path, False, quiet).encode([item]), small.encode([item]))
+    assert np.array_equal(encoder_cache.load(choice, tmp_path, False, quiet).encode([item]), small.encode([item]))
 
 
 def test_cached_vectors_are_the_same_and_need_no_encoder(folder, tmp_path, monkeypatch):
@@ -154,7 +154,7 @@ def test_cached_vectors_are_the_same_and_need_no_encoder(folder, tmp_path, monke
     fresh = Featuriser(settings, None).rows(uses, ["encoder"], keep=False).dense
     Featuriser(settings, tmp_path / "one").rows(uses[:2], ["encoder"], common=True)
     Featuriser(settings, tmp_path / "two").rows(uses[2:], ["encoder"])
-    monkeypatch.delattr(encoder, "load")
+    monkeypatch.delattr(encoder_cache, "load")
     second = Featuriser(settings, tmp_path / "two")
     assert np.array_equal(second.rows(uses[:2], ["encoder"], common=True).dense, fresh[:2])
     assert np.array_equal(second.rows(uses[2:], ["encoder"]).dense, fresh[2:])
@@ -199,12 +199,12 @@ def test_the_hub_is_asked_once_with_progress(folder, tmp_path, monkeypatch):
             assert choice == ("some/model", "a" * 40, 2)
             requests.clear()
             with pytest.raises(EncoderUnavailable, match="not been downloaded"):
-                encoder.load(choice, tmp_path / "one", False, quiet)
+                encoder_cache.load(choice, tmp_path / "one", False, quiet)
             assert not requests
-            encoder.load(choice, tmp_path / "one", True, lambda what, *_: steps.append(what))
+            encoder_cache.load(choice, tmp_path / "one", True, lambda what, *_: steps.append(what))
             assert requests and steps[0].startswith("Downloading")
             requests.clear()
-            encoder.load(choice, tmp_path / "two", True, quiet)
+            encoder_cache.load(choice, tmp_path / "two", True, quiet)
             assert not requests
         finally:
             server.shutdown()
@@ -215,7 +215,7 @@ def test_the_english_encoder_tags_from_glosses_alone():
     from wsd_tui.learning import scorer
     from wsd_tui.learning.task import prepare
 
-    assert scorer.shipped(encoder.fingerprint(ENGLISH)), "the vectors changed: train the scorer again"
+    assert scorer.shipped(encoder_cache.fingerprint(ENGLISH)), "the vectors changed: train the scorer again"
     settings = settings_for(ENGLISH)
     featuriser = Featuriser(settings, None)
     try:

@@ -202,7 +202,7 @@ def test_sense_edits_reach_labels_model_and_exports_and_undo(project, truth):
     senses.merge(project, BANK, "row", "river")
     assert exported() == [{"money": "finance", "row": "river"}.get(sense, sense) for sense in before]
     assert {row["predicted"] for row in project.tag(GOLD) if row["lemma"] == "bank"} <= {"finance", "river"}
-    count = senses.split(project, BANK, "finance", ["firm=the company", "branch"])
+    count = senses.split(project, BANK, "finance", [("firm", "the company"), ("branch", "")])
     asked = [row for row in project.next(100) if row["reason"] == "split"]
     assert count == before.count("money") >= len(asked) > count - 8
     assert {truth[row["id"]] for row in asked} == {"money"}

@@ -397,3 +397,10 @@ def test_a_file_is_never_overwritten_or_half_written(saved, tmp_path, format):
     with pytest.raises(WsdError, match="No space left"):
         write(failing(), format, path, force=True)
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [(path.name, "old")]
+
+
+def test_the_language_names_the_code_page_and_mixed_encodings_are_refused(saved):
+    table = "lemma,sense,gloss\nzamek,1,łącznik do ubrań\n"
+    assert read_senses(saved(table.encode("cp1250")), Reading("pl"))[0].gloss == "łącznik do ubrań"
+    with pytest.raises(WsdError, match="UTF-8 mixed"):
+        list(read([saved("Die Bänke sind schön. ".encode() * 50 + b"It\x92s a bank.\n", "a.txt")]))

@@ -1,6 +1,7 @@
 """The screens, driven by keys, with the real worker behind them."""
 
 import asyncio
+import shutil
 from contextlib import asynccontextmanager
 
 import pytest
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 
 from wsd_tui import Project, WsdError
 from wsd_tui.domain import Item, Word
+from wsd_tui.engine.question import Question
 from wsd_tui.project.session import Session
 from wsd_tui.project.starting import Start
 from wsd_tui.store.events import Judge
@@ -287,3 +289,33 @@ async def test_a_wsd_toml_that_is_mistyped_meanwhile_is_named_and_learning_goes_
         await person.sees("audit_shar")
         await person.press("1")
         await person.until(lambda: person.app.session.status.labelled == 1)
+
+
+async def test_the_guided_start_takes_several_words_and_names_what_it_cannot_read(tmp_path):
+    shutil.copytree(SAMPLES, texts := tmp_path / "texts", ignore=lambda _, names: {*names} - {"en-news.txt"})
+    (texts / "letter.rtf").write_text("{\\rtf1 The bank wrote.}")
+    async with GuidedStart(Start(tmp_path / "p")).run_test() as pilot:
+        person = Person(pilot)
+        for text, then in [("en", "Language"), ("bank, charge", "Lemma"), (SAMPLES / "en-senses.csv", "Senses")]:
+            await person.enters(str(text))
+            await person.sees(then)
+        await person.enters(str(texts))
+        await person.sees("plain text: letter.rtf")
+        await person.press("enter")
+        await person.until(lambda: pilot.app.return_value)
+    assert sorted(map(str, Project.open(tmp_path / "p").store.words())) == ["bank.n", "charge.v"]
+
+
+async def test_the_pointer_follows_a_new_suggestion_unless_it_was_moved(project, truth):
+    async with annotating(project) as person:
+        session, page = person.app.session, person.app.screen
+        await person.sees("▶")
+        for suggested, keys, expected in (
+            ("n:row", [], "n:row"),
+            ("n:money", ["up"], "n:mass"),
+            ("n:river", [], "n:mass"),
+        ):
+            await person.press(*keys)
+            session.current = Question(session.current.item, "model", {suggested: 1.0})
+            page.redraw()
+            assert page.pointed == expected

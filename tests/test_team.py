@@ -137,7 +137,7 @@ def test_a_ruling_whose_sense_is_split_is_exported_and_asked_again(people):
     ann.label(key, "money")
     bob.label(key, "river")
     cy.label(key, "row", adjudicate=True)
-    senses.split(cy, BANK, "row", ["row", "panel"])
+    senses.split(cy, BANK, "row", [("row", ""), ("panel", "")])
     cy.add(exported := cy.export())
     assert [row["sense"] for row in exported] == ["row"]
     assert [row["id"] for row in ann.next(9) if row["reason"] == "split"] == [key]
@@ -153,3 +153,20 @@ def test_senses_given_one_name_in_two_copies_stay_apart(people, tmp_path):
     assert "two senses called 'new'" in team.merge(ann, cy.folder)[1][0]
     senses.merge(ann, BANK, "new (2)", "new")
     assert [sense.name for sense in ann.senses("bank")][5:] == ["new"]
+
+
+@pytest.mark.parametrize("ruling", [False, True])
+@pytest.mark.parametrize("into_copy", [False, True])
+def test_a_merge_keeps_the_later_of_two_answers_however_busy_the_copies_were(
+    project, truth, tmp_path, ruling, into_copy
+):
+    copy = Project.open(shutil.copytree(project.folder, tmp_path / "copy"), annotator="ben" if ruling else "ann")
+    copy.label({"id": key, "sense": sense} for key, sense in list(truth.items())[:5])
+    copy.label("en-p154", "mass", adjudicate=ruling)
+    time.sleep(0.01)
+    project.label("en-p154", "row", adjudicate=ruling)
+    first, second = (copy, project) if into_copy else (project, copy)
+    assert "the later counts" in team.merge(first, second.folder)[1][0]
+    assert team.merge(second, first.folder)[1] == []
+    assert first.export() == second.export()
+    assert {row["id"]: row["sense"] for row in first.export()}["en-p154"] == "row"

@@ -28,6 +28,10 @@ def quiet(what: str, done: int, total: int | None) -> None:
     """The Progress that shows nothing."""
 
 
+def progress_text(what: str, done: int, total: int | None) -> str:
+    return f"{what} {done:,}/{total:,}" if total else f"{what} {done:,}" if done else what
+
+
 class WsdError(Exception):
     """A refusal. Its message is one line that names the place, the cause and the remedy."""
 
@@ -63,6 +67,17 @@ def digest(*parts: object) -> str:
     """A stable 64-bit hash, in hexadecimal."""
     text = "\x1f".join(map(str, parts))
     return hashlib.blake2b(text.encode("utf-8", "surrogatepass"), digest_size=8).hexdigest()
+
+
+def joined(senses: tuple[str, ...], outcome: Outcome | None) -> Label:
+    """What a model may learn from an answer: nothing from a skip."""
+    return senses if outcome is None else () if outcome == "skip" else (outcome,)
+
+
+def parted(label: Label) -> tuple[tuple[str, ...], Outcome | None]:
+    """A label, or ("skip",), as senses and an outcome."""
+    outcome = next((each for each in OUTCOMES if (each,) == label), None)
+    return () if outcome else label, outcome
 
 
 class Word(NamedTuple):
@@ -150,6 +165,10 @@ class Record(Struct, frozen=True, omit_defaults=True, gc=False):
     note: str = ""
     place: str = ""  # "file:line", for messages
 
+    @property
+    def label(self) -> Label:
+        return joined(self.senses, self.outcome)
+
 
 class Prediction(Struct, frozen=True, gc=False):
     """The model's answer: a sense's name, or None when it has none."""
@@ -193,7 +212,4 @@ class Judgement(Struct, frozen=True, omit_defaults=True, gc=False):
 
     @property
     def label(self) -> Label:
-        """What a model may learn from this: nothing from a skip."""
-        if self.outcome is None:
-            return self.senses
-        return () if self.outcome == "skip" else (self.outcome,)
+        return joined(self.senses, self.outcome)

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
-from wsd_tui.cli.options import Force, Json, Lemmas, Seed, Where, init_options, opened, read_options, takes
+from wsd_tui.cli.options import Force, Json, Seed, Where, init_options, lemma_names, opened, read_options, takes
 from wsd_tui.cli.output import console, progress, report, say
+from wsd_tui.domain import Word, WsdError
 
 if TYPE_CHECKING:
     from wsd_tui.project.project import Project
 
 VARIED = ("preset", "learner", "adaptation", "strategy", "allocation", "threshold", "audit_share", "seed")
-Names = Annotated[list[str] | None, Argument(metavar="[LEMMA]...", help="Default: all that have enough labels.")]
 
 
 @takes(project=opened, reading=read_options)
@@ -102,21 +102,19 @@ def simulate(
     report(found, as_json, lambda: results.figure(found, min(console().width, 100)))
 
 
-def _labelled_words(project: "Project", names: list[str] | None) -> list[Any]:
-    from wsd_tui.domain import WsdError
+def _labelled_words(project: "Project", names: list[str]) -> list[Word]:
     from wsd_tui.experiments.crossval import FOLDS
 
-    words = [word for word in project.pool_words(names or ()) if names or len(project.store.labels(word)) >= FOLDS]
+    words = [word for word in project.pool_words(names) if names or len(project.store.labels(word)) >= FOLDS]
     if not words:
         raise WsdError(f"no lemma has {FOLDS} labels yet; annotate first")
     return words
 
 
-@takes(project=opened)
+@takes(project=opened, names=lemma_names)
 def features(
     project: "Project",
-    names: Names = None,
-    lemma: Lemmas = None,
+    names: list[str],
     trial: Annotated[
         list[str] | None, Option("--try", metavar="SPEC", help="Score these features together. Can be repeated.")
     ] = None,
@@ -132,13 +130,9 @@ def features(
     from wsd_tui.tui.explanations import explanation
     from wsd_tui.tui.reports import table
 
-    names = [*(names or ()), *(lemma or ())]
     if item:
-        report(
-            why := workbench.explain(project, labelling.find_item(project, item), trial or ()),
-            as_json,
-            lambda: [explanation(why)],
-        )
+        why = workbench.explain(project, labelling.find_item(project, item), trial or ())
+        report(why, as_json, lambda: [explanation(why)])
     elif plugins:
         used, offered = workbench.options(project, next(iter(project.pool_words(names)), None) or project.word(""))
         rows = [(spec, lacks or "in use" * (spec in used)) for spec, lacks in offered.items()]
@@ -156,20 +150,16 @@ def features(
 
         def text() -> Iterator[Any]:
             for word, scores in found.items():
-                yield table(
-                    [word, ">accuracy", ">macro F1"],
-                    ((r.name, f"{r.accuracy:.3f}", f"{r.macro_f1:.3f}") for r in scores),
-                )
-                yield ""
+                cells = ((row.name, f"{row.accuracy:.3f}", f"{row.macro_f1:.3f}") for row in scores)
+                yield from (table([word, ">accuracy", ">macro F1"], cells), "")
 
         report(found, as_json, text)
 
 
-@takes(project=opened)
+@takes(project=opened, names=lemma_names)
 def tune(
     project: "Project",
-    names: Names = None,
-    lemma: Lemmas = None,
+    names: list[str],
     dry_run: Annotated[bool, Option("--dry-run", help="Report, and keep nothing.")] = False,
     seed: Seed = None,
     as_json: Json = False,
@@ -179,7 +169,7 @@ def tune(
     from wsd_tui.tui.reports import table
 
     project.reseed(seed)
-    words = _labelled_words(project, [*(names or ()), *(lemma or ())])
+    words = _labelled_words(project, names)
     found = [workbench.tune(project, word, save=not dry_run) for word in words]
     verdicts = {True: "would keep" if dry_run else "kept", False: "no clear gain"}
     rows = [

@@ -54,12 +54,8 @@ def label(
 
         answers = list(read_answers("-"))
     else:
-        answers = [
-            (
-                "label",
-                {"id": item, "sense": senses, "outcome": outcome, "note": note} | ({"flag": True} if flag else {}),
-            )
-        ]
+        answer = {"id": item, "sense": senses, "outcome": outcome, "note": note}
+        answers = [("label", answer | {"flag": True} if flag else answer)]
     count, made = labelling.label(project, answers, ruling=adjudicate)
     same = f"; {len(answers) - count:,} were there already" if count < len(answers) else ""
     say(

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
-from typer import Option
+from typer import Argument, Option
 
 from wsd_tui.cli.output import progress, say
 from wsd_tui.files import FILE_NAME
@@ -117,6 +117,12 @@ def opened(project: Folder = None, annotator: AnnotatorName = None) -> "Project"
     return Where(project, annotator).open()
 
 
+def lemma_names(
+    names: Annotated[list[str] | None, Argument(metavar="[LEMMA]...")] = None, lemma: Lemmas = None
+) -> list[str]:
+    return [*(names or ()), *(lemma or ())]
+
+
 def init_options(
     language: Annotated[str | None, Option(metavar="CODE", help="Default: en.")] = None,
     senses: Annotated[
@@ -172,12 +178,8 @@ def read_options(
     pairs = [pair.partition("=") for each in columns or () for pair in each.split(",")]
     if not all(field and header for field, _, header in pairs):
         raise typer.BadParameter("write FIELD=HEADER, such as text=Satz", param_hint="--columns")
-    return {
-        "columns": {f.strip().lower(): h.strip() for f, _, h in pairs},
-        "sheet": sheet,
-        "key": key,
-        "skip_bad": skip_bad,
-    }
+    headers = {field.strip().lower(): header.strip() for field, _, header in pairs}
+    return {"columns": headers, "sheet": sheet, "key": key, "skip_bad": skip_bad}
 
 
 def add_options(

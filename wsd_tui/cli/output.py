@@ -1,9 +1,12 @@
 """Results go to stdout; progress and messages to stderr."""
 
+import os
 import sys
 import time
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
+
+from wsd_tui.domain import progress_text
 
 if TYPE_CHECKING:
     from rich.console import Console, RenderableType
@@ -12,21 +15,21 @@ if TYPE_CHECKING:
 QUIET = 1.0  # seconds of work before any progress is shown
 
 
-class Reporter:
+class ProgressBar:
     """A bar on a terminal; elsewhere a line now and then."""
 
     def __init__(self) -> None:
         self._bar: Progress | None = None
-        self._due = 0.0
+        self._due, self._process = 0.0, os.getpid()
 
     def __call__(self, what: str, done: int, total: int | None) -> None:
         now = time.monotonic()
         self._due = self._due or now + QUIET
-        if now < self._due:
+        if now < self._due or os.getpid() != self._process:
             return
         from wsd_tui.tui.display import printable
 
-        text = printable(f"{what} {done:,}" + (f"/{total:,}" if total else ""))
+        text = printable(progress_text(what, done, total))
         if not sys.stderr.isatty():
             self._due = now + 15
             print(text, file=sys.stderr)
@@ -50,7 +53,7 @@ class Reporter:
         self._bar, self._due = None, 0.0
 
 
-progress = Reporter()
+progress = ProgressBar()
 
 
 def say(*lines: object) -> None:

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from wsd_tui.cli.options import Json, Lemmas, Where, add_options, init_options, opened, read_options, takes
+from wsd_tui.cli.options import Json, Lemmas, Where, add_options, init_options, lemma_names, opened, read_options, takes
 from wsd_tui.cli.output import json_lines, progress, report, say
-from wsd_tui.domain import counted
+from wsd_tui.domain import Word, WsdError, counted
 
 if TYPE_CHECKING:
     from wsd_tui.project.adding import Added
@@ -81,21 +81,19 @@ def remove(
     say(f"Removed {counted(count, 'item')}. Adding them again brings back their labels too.")
 
 
-@takes(project=opened)
+@takes(project=opened, names=lemma_names)
 def forms(
     project: "Project",
-    name: Annotated[str | None, Argument(metavar="[LEMMA]", help="Default: all.")] = None,
-    lemma: Lemmas = None,
+    names: list[str],
     added: Annotated[list[str] | None, Option("--add", metavar="FORM", help="... marks a gap: 'gave ... up'.")] = None,
     removed: Annotated[list[str] | None, Option("--remove", metavar="FORM", help="Its labelled items stay.")] = None,
     as_json: Json = False,
 ) -> None:
     """Show a lemma's forms with their hits; remove and add forms."""
-    from wsd_tui.domain import WsdError
     from wsd_tui.project import removing
     from wsd_tui.tui.reports import table
 
-    words = project.pool_words([name] if name else lemma or ())
+    words = project.pool_words(names)
     if added or removed:
         if len(words) != 1:
             raise WsdError("name the one lemma whose forms to change, as in `wsd-tui forms bank.n --remove banking`")
@@ -110,11 +108,10 @@ def forms(
     report(found, as_json, lambda: [table(["lemma", "form", ">hits"], rows)])
 
 
-@takes(project=opened)
+@takes(project=opened, names=lemma_names)
 def harvest(
     project: "Project",
-    names: Annotated[list[str] | None, Argument(metavar="[LEMMA]...")] = None,
-    lemma: Lemmas = None,
+    names: list[str],
     site: Annotated[
         str | None, Option(metavar="URL", help="A MediaWiki site. Default: the language's Wikipedia.")
     ] = None,
@@ -122,10 +119,9 @@ def harvest(
     as_json: Json = False,
 ) -> None:
     """Add sentences from Wikipedia or another MediaWiki site. Only the lemma is sent."""
-    from wsd_tui.domain import Word, WsdError
     from wsd_tui.formats import mediawiki
 
-    if not (words := [Word.parse(name) for name in [*(names or ()), *(lemma or ())]]):
+    if not (words := [Word.parse(name) for name in names]):
         raise WsdError("name the lemmas to send to the site, as in `wsd-tui harvest bank.n`")
     language = project.settings.language
     found = [s for word in words for s in mediawiki.harvest(word, language, site=site, pages=pages, progress=progress)]

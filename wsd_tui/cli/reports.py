@@ -30,7 +30,7 @@ def status(project: "Project", lemma: Lemmas = None, as_json: Json = False) -> N
         if len(lemmas) > LEMMAS:
             yield f"… and {len(lemmas) - LEMMAS:,} more; --json has all, and --lemma shows one's senses."
         for word in chosen or (lemmas if len(lemmas) <= 8 else ()):
-            yield from ("", reports.senses(word))
+            yield from ("", reports.senses(word, keys=True))
 
     report(found, as_json, text)
 
@@ -59,7 +59,7 @@ def concordance(
 
     from wsd_tui.project import concordance, labelling
     from wsd_tui.project.senses import Draft
-    from wsd_tui.tui.display import TARGET, cut, plain
+    from wsd_tui.tui.display import cut, keyword_line, plain
 
     word = project.word(lemma)
     key = labelling.find_item(project, like, word).key if like else ""
@@ -72,7 +72,7 @@ def concordance(
         done = labelling.label_many(project, word, keys, (Draft(project).sense(word, label).id,))
         say(f"{done}. `wsd-tui undo` takes that back.")
         return
-    labels, names = project.store.ledger(word).labels, project.store.inventory(word.lemma).names(word.pos)
+    labels, names = project.store.ledger(word).labels, project.store.names(word)
     items = project.store.items(word).get(line.key for line in lines)
     senses = [[names[each] for each in labels.get(line.key, ()) if line.key not in hidden] for line in lines]
     rows = zip(lines, items, senses, strict=True)
@@ -87,9 +87,7 @@ def concordance(
         *(
             Text.assemble(
                 cut(item.id or line.key, 17, "dim"),
-                cut(line.left, side, keep_end=True),
-                plain(f"»{line.target}«", TARGET),
-                cut(line.right, side + 10 - len(line.target)),
+                keyword_line(line, side, side + 12),
                 plain(" " + ("+".join(given) or f"group {line.group + 1}" * (sort == "groups"))),
                 no_wrap=True,
             )
@@ -120,7 +118,7 @@ def agreement(
         from wsd_tui.formats import to_wire
 
         for item, answers in team.disputes(project):
-            names = project.store.inventory(item.lemma).names(item.pos)
+            names = project.store.names(item.word)
             said = {who: [names[each] for each in label] for who, label in answers.items()}
             json_lines([to_wire(Record(item)) | {"answers": said}] * (item.word in words))
     else:

@@ -14,6 +14,7 @@ from wsd_tui.cli.options import (
     Lemmas,
     Output,
     hand_down,
+    lemma_names,
     opened,
     read_options,
     takes,
@@ -39,15 +40,15 @@ def senses(
 ) -> None:
     """List, edit and report on senses. `wsd-tui undo` takes an edit back."""
     if context.invoked_subcommand is None:
-        list_(project=project, annotator=annotator, names=lemma, output=None, force=False, as_json=as_json)
+        list_(project=project, annotator=annotator, names=None, lemma=lemma, output=None, force=False, as_json=as_json)
     hand_down(project, annotator)
 
 
 @app.command("list")
-@takes(project=opened)
+@takes(project=opened, names=lemma_names)
 def list_(
     project: "Project",
-    names: Annotated[list[str] | None, Argument(metavar="[LEMMA]...")] = None,
+    names: list[str],
     output: Output = None,
     force: Force = False,
     as_json: Json = False,
@@ -56,7 +57,7 @@ def list_(
     from wsd_tui.formats import write_table
     from wsd_tui.tui.reports import table
 
-    words = [project.word(name) for name in names or ()] or project.words()
+    words = [project.word(name) for name in names] or project.words()
     found = {(s.lemma, s.id): s for word in words for s in project.store.senses(word)}.values()
     header, rows = ["lemma", "pos", "sense", "gloss"], [(s.lemma, s.pos, s.name, s.gloss) for s in found]
     if output:
@@ -114,7 +115,8 @@ def split(
     """Replace a sense by two or more. Its items are asked again."""
     from wsd_tui.project import senses
 
-    say(f"Split '{sense}': {counted(senses.split(project, project.word(lemma), sense, parts), 'item')} to ask again.")
+    queued = senses.split(project, project.word(lemma), sense, [part.partition("=")[::2] for part in parts])
+    say(f"Split '{sense}': {counted(queued, 'item')} to ask again.")
 
 
 @app.command()
@@ -142,19 +144,20 @@ def import_(
     table = read_senses(file, how := project.reading(**reading))
     say(*(f"Left out: {each}" for each in how.left_out))
     try:
-        say(f"{senses.import_table(project, table, reword=yes):,} senses are new or changed.")
+        draft = senses.import_table(project, table, reword=yes)
     except senses.GlossesChanged as error:
         say(*error.changes)
         raise WsdError(
             f"{file}: nothing was changed; if these are rewordings and not renumberings, give --yes"
         ) from None
+    say(f"New or changed: {counted(len(draft.events), 'sense')}.", *draft.twins)
 
 
 @app.command("report")
-@takes(project=opened)
+@takes(project=opened, names=lemma_names)
 def report_(
     project: "Project",
-    names: Annotated[list[str] | None, Argument(metavar="[LEMMA]...")] = None,
+    names: list[str],
     output: Output = None,
     force: Force = False,
     as_json: Json = False,
@@ -163,13 +166,9 @@ def report_(
     from wsd_tui.formats import write_table
     from wsd_tui.project.sense_report import sense_report
 
-    rows = list(sense_report(project, project.pool_words(names or ())))
+    rows = list(sense_report(project, project.pool_words(names)))
     if as_json:
         json_lines([rows])
     else:
-        write_table(
-            [*rows[0]] if rows else [],
-            ([*row.values()] for row in rows),
-            output and project.output(output),
-            force=force,
-        )
+        header, cells = [*rows[0]] if rows else [], ([*row.values()] for row in rows)
+        write_table(header, cells, output and project.output(output), force=force)

@@ -33,6 +33,7 @@ def tag(
 ) -> None:
     """Tag new text. The input's labels are never read."""
     from wsd_tui.formats import write
+    from wsd_tui.project.forking import forked_map
     from wsd_tui.project.tagger import Tagger
 
     if model:
@@ -44,13 +45,14 @@ def tag(
     if output is None and sys.stdout.isatty():  # a bar would be drawn over the results
         tagger.space.progress = quiet
     progress.stop()
-    options: dict[str, Any] = reading | {"all_words": all_words, "threshold": threshold}
+    options: dict[str, Any] = reading | {"all_words": all_words, "threshold": threshold, "output": output}
     if scheduler:
         from wsd_tui.project.cluster import tag_on_cluster
 
         parts = (output.parent if output else Path()) / ".wsd-tui-parts"
         rows = tag_on_cluster(scheduler, model or where.folder, tagger, files, parts, **options)
     else:
+        tagger.map = forked_map
         rows = tagger.stream(files, **options)
     count = write(rows, format, output, force=force)
     say(
@@ -77,10 +79,11 @@ def export(
     from wsd_tui.formats import write
 
     if model:
-        project.export_model(model)
+        project.export_model(model, force=force)
         say(f"Wrote a tagger. Use it with: wsd-tui tag --model {model} FILE")
         return
-    count = write(
-        project.rows(everything=everything, lemmas=lemma or ()), format, output and project.output(output), force=force
-    )
+    rows = project.rows(everything=everything, lemmas=lemma or ())
+    count = write(rows, format, output and project.output(output), force=force)
+    if stale := sum(len(project.store.ledger(word).stale) for word in project.pool_words(lemma or ())):
+        say(f"A split or retired sense is still the label of {counted(stale, 'item')}; `annotate` asks those first.")
     say(*[f"Wrote {counted(count, 'item')}."] * bool(output or not count))

@@ -10,7 +10,6 @@ from itertools import islice
 import numpy as np
 
 from wsd_tui.domain import Word
-from wsd_tui.store.items import Items
 from wsd_tui.store.keys import Numbers, keys_of
 from wsd_tui.store.shelf import KEY
 from wsd_tui.store.store import Store
@@ -46,8 +45,8 @@ class Audit:
     def _start(self, word: Word) -> tuple[Numbers, Numbers]:
         """Ranks and keys. An item that is a source example too is left out: the model knows its label."""
         ranks, keys = self._store.items(word).audit_order
-        if files := self._store.files(word.lemma, "source"):
-            unseen = ~np.isin(keys, Items(self._store.shelf, files).index[:, KEY])
+        if self._store.words("source"):
+            unseen = ~np.isin(keys, self._store.every(word.lemma, "source").index[:, KEY])
             ranks, keys = ranks[unseen], keys[unseen]
         return ranks[:LONGEST], keys[:LONGEST]
 

@@ -139,9 +139,9 @@ class Reporter:
         }
         if not unfinished:
             return Advice(True, "there is nothing left to label")
-        left += f"; {budget - labels:,} labels of the budget remain" * bool(budget)
+        left += (allowance := f"; {budget - labels:,} labels of the budget remain" * bool(budget))
         if labels < 2 * FEWEST_LABELS:
-            return Advice(False, f"too few labels to tell; {left}")
+            return Advice(False, "too few labels to tell" + allowance)
         known = {word for word, facts in unfinished.items() if facts.state in ("new", "learning", "stable")}
         each_word = [summaries[word].unrest if word in known else UNKNOWN for word in unfinished]
         unrest = Unrest(*np.average(each_word, axis=0, weights=[facts.items for facts in unfinished.values()]).tolist())

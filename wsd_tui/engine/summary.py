@@ -61,15 +61,14 @@ def summarise(engine: Engine, audit: Audit, word: Word) -> Summary:
     store, trainer = engine.store, engine.trainer(word)
     examples, labels = trainer.training()[0], store.labels(word)
     sample = [key for _, key in audit.sample(word)[0]] if word in store.words() else []
-    gold = list(store.items(word, "gold").records()) if len(trainer.senses) > 1 else []
-    gold_rows = trainer.rows([record.item for record in gold])
-    gold_labels = [(r.outcome,) if r.outcome else trainer.inventory.label(r.senses) for r in gold]
+    gold = store.gold(word) if len(trainer.senses) > 1 else []
+    gold_rows = trainer.rows([item for item, _ in gold])
 
     def checkpoint(count: int, answers: Sequence[str], gold_answers: Sequence[str]) -> Checkpoint:
         return Checkpoint(
             examples[count - 1].clock if count else 0,
             "".join("01"[answer in labels[key]] for key, answer in zip(sample, answers, strict=True)),
-            sum(answer in label for label, answer in zip(gold_labels, gold_answers, strict=True)),
+            sum(answer in label for (_, label), answer in zip(gold, gold_answers, strict=True)),
         )
 
     checkpoints = []
@@ -123,7 +122,7 @@ def _state(senses: int, labels: int, unrest: Unrest, unlabelled: int) -> tuple[S
         return ("one sense", "nothing to tell apart") if senses else ("no senses", "make its senses as you read")
     remaining = f"about {counted(unlabelled * unrest.doubt, 'error')} left in {counted(unlabelled, 'unlabelled use')}"
     if labels < FEWEST_LABELS:
-        return "learning" if labels else "new", f"too few labels to tell; {remaining}"
+        return "learning" if labels else "new", "too few labels to tell"
     if unrest.settled(labels):
         return "stable", f"you can stop: {unrest}; {remaining}"
     return "learning", f"go on: {unrest}; {remaining}"

@@ -81,7 +81,7 @@ class Trainer:
             for record in self.store.items(word, "source").records()
         ]
         ids = self.inventory.ids(self.word.pos)
-        gold = Items(self.store.shelf, self.store.files(self.word.lemma, "gold"))
+        gold = self.store.every(self.word.lemma, "gold")
         for pos in sorted({sense.pos or self.word.pos for sense in self.senses}):
             examples += [
                 (record.item, tuple(sorted({ids[name] for name in record.senses if name in ids})))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from wsd_tui.domain import NULL_CLASSES, Judgement, Label, Reason, Word
+from wsd_tui.domain import Judgement, Label, Reason, Word, parted
 from wsd_tui.engine.engine import Engine
 from wsd_tui.engine.predicting import best_classes
 from wsd_tui.engine.question import Request, queued_words
@@ -52,12 +52,10 @@ class Run:
         self._scored: dict[Word, object] = {}
 
     def give(self, uses: Sequence[tuple[Word, str, Reason]]) -> None:
-        events = []
-        for word, key, reason in uses:
-            label = self.setup.answers[key]
-            outcome = next((each for each in NULL_CLASSES if (each,) == label), None)
-            judgement = Judgement(key, () if outcome else label, outcome, annotator=ORACLE, reason=reason)
-            events.append(Judge(word=word, judgement=judgement))
+        events = [
+            Judge(word=word, judgement=Judgement(key, *parted(self.setup.answers[key]), annotator=ORACLE, reason=why))
+            for word, key, why in uses
+        ]
         self.engine.store.record(events, ORACLE)
         self.labels += len(events)
 

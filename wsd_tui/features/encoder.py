@@ -1,28 +1,19 @@
 """Vectors of targets in context, from the first layers of a transformer on ONNX Runtime."""
 
 import os
-import threading
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
-from wsd_tui.domain import EncoderUnavailable, Item, Progress, Span, digest
-from wsd_tui.features import encoder_weights
-from wsd_tui.features.encoder_weights import Choice
+from wsd_tui.domain import Item, Span
 from wsd_tui.features.rows import Array, unit
-from wsd_tui.files import replacing
 
-VERSION = 1
-"""Raise it with any change to the vectors, so that cached ones are not used. Then train the prior again."""
-
-_TABLE = "embeddings.word_embeddings.weight"
 _BATCH_PIECES = 256
 _CONTEXT = 0.5  # the weight of the window's mean beside the target's own vector
 
@@ -60,6 +51,8 @@ class EncoderVectors:
 
 class Encoder:
     """An item's vector is the same, bit for bit, whatever is encoded with it."""
+
+    threads: ClassVar[int] = 0  # 0: one for each core
 
     def __init__(self, folder: Path, window: int) -> None:
         self.window = window
@@ -123,7 +116,12 @@ class Encoder:
             around = (below[:, 1:-1] if len(batch[0]) > 2 else below).mean(axis=1)
             found.update(zip(keys, np.stack([chosen, around[owners]], axis=1), strict=True))
 
-        _on_all_cores(run, list(_batches(list(wanted))))
+        batches = list(_batches(list(wanted), threads := self.threads or cores()))
+        if min(threads, len(batches)) > 1:
+            with ThreadPoolExecutor(threads, "encoder") as pool:
+                list(pool.map(run, batches))
+        else:
+            list(map(run, batches))
         vectors = np.empty((len(items), 2, self._words.shape[1]), np.float32)
         for vector, parts in zip(vectors, places, strict=True):
             vector[:] = found[parts[0]] if len(parts) == 1 else np.mean([found[p] for p in parts], axis=0)
@@ -151,106 +149,15 @@ def _placed(pieces: list[int], length: int, size: int) -> list[tuple[int, int]]:
     return [(first if together else around(piece), piece) for piece in pieces]
 
 
-def _batches(windows: list[_Window]) -> Iterator[list[_Window]]:
+def _batches(windows: list[_Window], threads: int) -> Iterator[list[_Window]]:
     """Windows of equal length go together, so that nothing is padded."""
     by_length = defaultdict(list)
     for window in windows:
         by_length[len(window)].append(window)
     for length, group in sorted(by_length.items(), reverse=True):
-        size = min(_BATCH_PIECES // length, -(-len(windows) // _cores()))
+        size = min(_BATCH_PIECES // length, -(-len(windows) // threads))
         yield from (group[start : start + size] for start in range(0, len(group), size))
 
 
-def _cores() -> int:
+def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def _on_all_cores(run: Callable[[list[_Window]], None], batches: list[list[_Window]]) -> None:
-    if len(batches) == 1:
-        run(batches[0])
-    else:
-        with ThreadPoolExecutor(_cores(), "encoder") as pool:
-            list(pool.map(run, batches))
-
-
-def window_size(choice: Choice) -> int:
-    """The most word pieces that are read at once. A longer text is read in windows that overlap by half."""
-    # The English encoder has whole words for pieces more often, so it sees as much in fewer of them.
-    return 40 if encoder_weights.identity(choice)[0] == encoder_weights.ENGLISH.revision else 64
-
-
-def fingerprint(choice: Choice) -> str:
-    """Equal for encoders that give equal vectors."""
-    return digest(VERSION, *encoder_weights.identity(choice), window_size(choice))
-
-
-_loading = threading.Lock()
-_loaded: dict[Path, Encoder] = {}
-
-
-def load(choice: Choice, cache: Path, download: bool, progress: Progress) -> Encoder:
-    """The encoder, which is fetched and built into `cache` once for each user, and loaded once a process."""
-    encoder_weights.check_unchanged(choice)
-    folder = cache / "encoders" / fingerprint(choice)
-    if folder in _loaded:
-        return _loaded[folder]
-    # Fetching holds no lock, so a caller that will not download never waits for one that does.
-    source = None if (folder / "graph.onnx").exists() else encoder_weights.fetch(choice, download, progress)
-    with _loading:
-        if folder not in _loaded and (folder / "graph.onnx").exists():
-            with suppress(Exception):  # damaged, so built again; these libraries share no narrower class
-                _loaded[folder] = Encoder(folder, window_size(choice))
-        if folder not in _loaded:
-            source = source or encoder_weights.fetch(choice, download, progress)
-            progress("Preparing the encoder", 0, 1)
-            _loaded[folder] = build(source, choice, folder)
-            progress("Preparing the encoder", 1, 1)
-        return _loaded[folder]
-
-
-def build(source: Path, choice: Choice, folder: Path, *, exact: bool = False) -> Encoder:
-    """Write what Encoder reads. The graph comes last, so a folder that has it is whole."""
-    from safetensors import safe_open
-
-    from wsd_tui.features.encoder_graph import build_graph
-
-    config = encoder_weights.read_config(source, choice.name)
-    if not 1 <= choice.layer <= (depth := config["num_hidden_layers"]):
-        raise EncoderUnavailable(f"{choice.name} has no layer {choice.layer}; set encoder_layer to 1-{depth}")
-
-    # The file is mapped anew for each part. All of XLM-R's at once would count as a gigabyte of memory.
-    def opened() -> Any:
-        return safe_open(source / "model.safetensors", "numpy")
-
-    def weights(name: str, part: slice = slice(None)) -> Array:
-        return np.asarray(opened().get_slice(names[name])[part], np.float32)
-
-    try:
-        names = {_plain_name(name): name for name in list(opened().keys())}
-        graph = build_graph(config, weights, choice.layer, window_size(choice) + 2, exact=exact)
-        count, width = opened().get_slice(names[_TABLE]).get_shape()
-        with replacing(folder / "words.npy") as stream:
-            header = {"descr": "<f2", "fortran_order": False, "shape": (count, width)}
-            np.lib.format.write_array_header_1_0(stream, header)
-            for start in range(0, count, 8192):
-                stream.write(weights(_TABLE, slice(start, min(start + 8192, count))).astype("<f2").tobytes())
-        for name, data in ("tokenizer.json", (source / "tokenizer.json").read_bytes()), ("graph.onnx", graph):
-            with replacing(folder / name) as stream:
-                stream.write(data)
-        return Encoder(folder, window_size(choice))
-    except OSError as error:
-        raise EncoderUnavailable(
-            f"{folder}: cannot store the encoder ({error.strerror}); make room, or set WSD_TUI_CACHE"
-        ) from None
-    except Exception as error:  # safetensors, tokenizers and ONNX Runtime share no narrower class
-        problem = " ".join(str(error).split())[:80]
-        raise EncoderUnavailable(
-            f"{source}: the encoder's files are damaged ({problem}); fetch them again, or use --encoder none"
-        ) from None
-
-
-def _plain_name(name: str) -> str:
-    """Checkpoints differ in a prefix, and old ones in what they call a normalisation's parameters."""
-    for prefix in ("bert.", "mpnet.", "roberta."):
-        name = name.removeprefix(prefix)
-    return name.replace(".gamma", ".weight").replace(".beta", ".bias")

@@ -12,8 +12,9 @@ import numpy as np
 
 from wsd_tui import resources
 from wsd_tui.domain import Item, Progress, Token, WsdError, digest, quiet
-from wsd_tui.features import encoder
+from wsd_tui.features import encoder_cache
 from wsd_tui.features.base import Context, hashed, make_feature
+from wsd_tui.features.encoder import Encoder
 from wsd_tui.features.encoder_weights import Choice
 from wsd_tui.features.rows import NO_ROWS, Array, Rows
 from wsd_tui.lexicon import open_lexicon
@@ -56,18 +57,18 @@ class Featuriser:
     def __init__(self, settings: Settings, cache: Path | None, progress: Progress = quiet) -> None:
         self.settings, self.progress = settings, progress
         self.choice = Choice(settings.encoder, settings.encoder_revision, settings.encoder_layer)
-        vectors = Path("vectors", encoder.fingerprint(self.choice))
+        vectors = Path("vectors", encoder_cache.fingerprint(self.choice))
         self._own = Shards(cache / vectors) if cache else None
         self._common = Shards(resources.cache_folder() / vectors)
         analyses = Path("analyses", digest(settings.analyser, settings.language))
         self._analyses = Shards(cache / analyses) if cache else None
         self._vectors, self._tokens, self._columns = _Recent(20_000), _Recent(4_000), _Recent(30_000)
-        self._encoder: encoder.Encoder | None = None
+        self._encoder: Encoder | None = None
 
     def load_encoder(self, download: bool = True) -> None:
         """Make the encoder ready, if the project has one, or raise EncoderUnavailable."""
         if self._encoder is None and self.choice.name != "none":
-            self._encoder = encoder.load(self.choice, resources.cache_folder(), download, self.progress)
+            self._encoder = encoder_cache.load(self.choice, resources.cache_folder(), download, self.progress)
 
     def encodes(self, specs: Sequence[str]) -> bool:
         """Whether rows of these specs have vectors."""
@@ -88,10 +89,9 @@ class Featuriser:
 
     def explain(self, item: Item, specs: Sequence[str]) -> dict[str, list[str]]:
         """The features that each plugin extracts from an item."""
+        vector = f"the vector of '{item.form}' at layer {self.choice.layer} of {self.choice.name}"
         return {
-            spec: self._described(item)
-            if _is_dense(spec)
-            else list(dict.fromkeys(self._names(spec, [item], True, {})[0]))
+            spec: [vector] if _is_dense(spec) else list(dict.fromkeys(self._names(spec, [item], True, {})[0]))
             for spec in specs
             if not _is_dense(spec) or self.encodes([spec])
         }
@@ -106,9 +106,6 @@ class Featuriser:
         else:
             missing -= {"tags", "parse"}
         return f"the feature '{spec}' needs {_REMEDIES[min(missing)]}" if missing else None
-
-    def _described(self, item: Item) -> list[str]:
-        return [f"the vector of '{item.form}' at layer {self.choice.layer} of {self.choice.name}"]
 
     def _dense(self, plugin: Any, items: Sequence[Item], keep: bool, shards: Shards | None) -> list[bytes]:
         def encode(chunk: list[Item]) -> list[bytes]:

@@ -9,7 +9,7 @@ import msgspec
 
 from wsd_tui.domain import Passage, Record, WsdError
 from wsd_tui.formats import fields, wire
-from wsd_tui.formats.reading import Reading, Row
+from wsd_tui.formats.reading import Reading, Row, Unreadable
 from wsd_tui.formats.source import Source
 
 _LINE_SUFFIXES = (".jsonl", ".ndjson")
@@ -78,7 +78,12 @@ def _entries(table: Any) -> list[Any] | None:
 
 
 def read(source: Source) -> Iterator[Record | Passage]:
-    for place, value in values(source):
+    for number, (place, value) in enumerate(values(source)):
+        opening = not number and isinstance(value, dict) and source.suffix == ".json"
+        if opening and not fields.holds_items(
+            fields.match(list(value), source.reading.columns)
+        ):  # such as a folder's metadata
+            raise Unreadable(f"{place}: has no text; name its field with --columns text=NAME")
         yield from wire.from_object(value, place, source.reading)
 
 

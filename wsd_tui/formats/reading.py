@@ -38,6 +38,7 @@ class Reading:
     key: Path | None = None  # an answer key; otherwise it is looked for beside the file
     labels: bool = True  # False: labels and key files are neither read nor checked
     skip_bad: bool = False
+    output: Path | None = None  # where the results go, which may be in a folder that is read
     recognised: dict[str, str] = field(default_factory=dict)  # file -> format, layout, encoding
     left_out: list[str] = field(default_factory=list)
 

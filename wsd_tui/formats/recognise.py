@@ -60,9 +60,10 @@ def read_answers(path: str | Path) -> Iterator[tuple[str, dict[str, Any]]]:
             yield place, value
 
 
-def files_in(path: Path) -> list[Path]:
-    """The files that `read` goes through for a file or a folder."""
-    return [file for file in files_under(path) if not _is_companion(file)]
+def files_in(path: Path, output: Path | None) -> list[Path]:
+    """The files that `read` goes through for a file or a folder. An earlier run's output is no input."""
+    earlier = output.resolve() if output and output.exists() and path.is_dir() else None
+    return [file for file in files_under(path) if not (_is_companion(file) or (earlier and file.resolve() == earlier))]
 
 
 def _is_companion(path: str | Path) -> bool:
@@ -72,7 +73,8 @@ def _is_companion(path: str | Path) -> bool:
 def _files(path: str | Path, reading: Reading, senses: bool) -> Iterator[Placed]:
     """The entries of each file."""
     if str(path) != "-" and Path(path).is_dir():
-        yield from (_unless_unreadable(_file(file, reading, senses), reading) for file in files_in(Path(path)))
+        files = files_in(Path(path), reading.output)
+        yield from (_unless_unreadable(_file(file, reading, senses), reading) for file in files)
     elif _is_companion(path):
         reading.left_out.append(f"{path}: an answer key or DTD, which is not read by itself")
     else:
@@ -148,5 +150,6 @@ def _xml(source: Source) -> Placed | None:
     if "LexicalResource" in tags:
         raise Unreadable(f"{source.name}: this is a wordnet; give it as --senses wn:{source.name}")
     if source.suffix == ".xml" or tags & {"?xml", "!DOCTYPE", "html"}:
-        raise Unreadable(f"{source.name}: not Senseval, all-words, TIGER or OntoNotes XML; save its text as plain text")
+        kind = "a web page" if "html" in tags else "not Senseval, all-words, TIGER or OntoNotes XML"
+        raise Unreadable(f"{source.name}: {kind}; save its text as plain text")
     return None

@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import re
 import sys
 import zlib
 from collections.abc import Iterator
@@ -16,8 +17,11 @@ from wsd_tui.formats.reading import MAX_LINE, MAX_UNPACKED, Reading, Unreadable
 
 _START = 1 << 20
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32")
-# One code page for the Latin alphabet, since a few accents cannot tell its code pages apart.
-_CODE_PAGES = ("cp1252", "cp1251", "koi8-r", "cp1253", "cp1255", "cp1256", "cp932", "gb18030", "big5", "cp949")
+# A few accents cannot tell the Latin alphabet's code pages apart, so the project's language names one.
+_LATIN = dict.fromkeys(("cs", "hbs", "hu", "pl", "ro", "sk", "sl", "sq"), "cp1250") | {"tr": "cp1254"}
+_LATIN |= dict.fromkeys(("et", "lt", "lv"), "cp1257")
+_CODE_PAGES = ("cp1251", "koi8-r", "cp1253", "cp1255", "cp1256", "cp932", "gb18030", "big5", "cp949")
+_GARBLED = re.compile("Ã[¤¶¼Ÿ©¨§¡³]|â€[™œž“”]")  # UTF-8's accents and quotation marks, read as a code page
 _RESAVE = "save it as UTF-8"
 
 
@@ -60,22 +64,24 @@ class Source:
         )
 
     def not_text(self) -> Unreadable:
-        return Unreadable(f"{self.name}: binary (as with NUL bytes), or in an unknown encoding; {_RESAVE}")
+        return Unreadable(f"{self.name}: a Word, RTF, PDF or other binary file; save it as plain text (UTF-8)")
 
     @cached_property
     def _encoding(self) -> str:
         """The start decides. If it shows no encoding, as plain ASCII does not, the file is taken to be UTF-8."""
         import chardet
 
-        found = chardet.detect(
-            self._raw.start, max_bytes=_START, include_encodings=_UNICODE + _CODE_PAGES, no_match_encoding=None
-        )
+        known = (*_UNICODE, _LATIN.get(self.reading.language, "cp1252"), *_CODE_PAGES)
+        found = chardet.detect(self._raw.start, max_bytes=_START, include_encodings=known, no_match_encoding=None)
         return found["encoding"] if found["encoding"] not in (None, "ascii") else "utf-8"
 
     @cached_property
     def head(self) -> str:
         """The start of the text, to recognise the format by."""
-        return codecs.decode(self._raw.start, self._encoding, "ignore").lstrip("\ufeff")
+        head = codecs.decode(self._raw.start, self._encoding, "ignore").lstrip("\ufeff")
+        if self._encoding not in _UNICODE and _GARBLED.search(head):
+            raise Unreadable(f"{self.name}: is UTF-8 mixed with another encoding; {_RESAVE}")
+        return head
 
     def recognise(self, layout: str) -> None:
         encoding = "" if self.zipped else f", {self._encoding}"

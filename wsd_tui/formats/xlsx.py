@@ -16,6 +16,7 @@ from wsd_tui.formats.reading import MAX_UNPACKED, Entry, shown
 from wsd_tui.formats.source import Source
 
 _MAX_ROWS, _MAX_CELL = 1_048_576, 32_767  # Excel's own limits
+_WIDE = ("text", "gloss", "example")
 # A workbook spells a character that XML would lose as _x001B_.
 _TO_ESCAPE = re.compile("[\0-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 _ESCAPED = re.compile("_x(00[01][0-9A-F]|005F|FFF[EF])_")
@@ -91,6 +92,7 @@ def read(source: Source, senses: bool) -> Iterator[tuple[str, Entry]]:
 def write(rows: Iterable[Sequence[Any]], stream: BinaryIO) -> None:
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
+    from openpyxl.utils import get_column_letter
 
     book = Workbook(write_only=True)
     sheet = book.create_sheet("wsd-tui")
@@ -106,6 +108,8 @@ def write(rows: Iterable[Sequence[Any]], stream: BinaryIO) -> None:
 
     try:
         for line, cells in enumerate(rows, 1):
+            for column, name in enumerate(cells if line == 1 else (), 1):
+                sheet.column_dimensions[get_column_letter(column)].width = 70 if name.startswith(_WIDE) else 14
             sheet.append([text(cell, line) if isinstance(cell, str) else cell for cell in cells])
     except BaseException:
         sheet.close()

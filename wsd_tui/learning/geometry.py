@@ -1,8 +1,8 @@
 """The space in which the uses of a word are compared, and linear functions over it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Self
 
 import numpy as np
@@ -22,22 +22,25 @@ def cosine_scales(rows: Rows) -> Array:
     return np.asarray(1 / np.sqrt(np.maximum(rows.sizes, 1)))
 
 
-@dataclass(frozen=True, eq=False)
+def centre_of(rows: Rows) -> Array:
+    """A few rows are drawn towards the origin, or each would be opposite to the others."""
+    return np.asarray(rows.dense.sum(axis=0, dtype=float) / (len(rows) + 4), np.float32)
+
+
 class Space:
     """The kernel is the cosine of vectors around `centre`, plus a share of that of the sparse features."""
 
-    centre: Array  # empty where no rows were to be had
+    def __init__(self, centre: Callable[[], Array]) -> None:
+        """It takes a sample's vectors, which a word with no label can do without, so it is found when needed."""
+        self.centre = cache(centre)
 
     @classmethod
     def around(cls, rows: Rows) -> Self:
-        dense = rows.dense
-        # A few rows are drawn towards the origin, or each would be opposite to the others.
-        centre = dense.sum(axis=0, dtype=float) / (len(dense) + 4)
-        return cls(centre.astype(np.float32))
+        return cls(lambda: centre_of(rows))
 
     def embed(self, rows: Rows) -> "Points":
         dense = rows.dense
-        whole = np.rint(GRID * unit(dense - self.centre if self.centre.size == dense.shape[1] else dense))
+        whole = np.rint(GRID * unit(dense - self.centre() if dense.size and self.centre().size else dense))
         return Points(whole.astype(np.float32, copy=False), rows.columns, rows.ends)
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wsd_tui.domain import Item, Label
-from wsd_tui.features.encoder import fingerprint
+from wsd_tui.features.encoder_cache import fingerprint
 from wsd_tui.features.rows import Array, Rows, unit
 from wsd_tui.learning import glosses, scorer
 from wsd_tui.learning.base import Task, shares

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -90,11 +91,15 @@ class Basis:
 class Pool:
     """Rows that are ranked after each label, and their kernel with the training rows so far."""
 
-    def __init__(self, rows: Rows, points: Points) -> None:
-        self.rows, self.points = rows, points
+    def __init__(self, rows: Rows, space: Space) -> None:
+        self.rows, self._space = rows, space
         self._serials = np.zeros(0, int)
         self._kernel = np.zeros((0, len(rows)), np.float32)
         self._last = self._serials, np.zeros((0, 0)), np.zeros(1, np.float32)  # serials, targets and their predictions
+
+    @cached_property
+    def points(self) -> Points:
+        return self._space.embed(self.rows)
 
     def kernel(self, basis: Basis) -> Array:
         if (kept := _agreement(self._serials, basis.serials)) < len(basis):

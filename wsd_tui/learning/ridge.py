@@ -9,7 +9,7 @@ import numpy as np
 
 from wsd_tui.features.rows import Array, Rows
 from wsd_tui.learning.base import Learner, Model, Task, one_thread, softmax
-from wsd_tui.learning.geometry import Linear, Space, cosine_scales
+from wsd_tui.learning.geometry import Linear, Space, centre_of, cosine_scales
 from wsd_tui.learning.prior import prior_of
 from wsd_tui.learning.regression import MOST_EXACT, Basis, Pool, bounded
 
@@ -91,7 +91,7 @@ class RidgeModel(Model):
     def arrays(self) -> dict[str, Array]:
         arrays = {"classes": np.array(self.classes, str), **self.prior.arrays("prior")}
         if self.blend.correction:
-            arrays |= {"centre": self.space.centre, "counts": self.counts, **self.correction.arrays("correction")}
+            arrays |= {"centre": self.space.centre(), "counts": self.counts, **self.correction.arrays("correction")}
         return arrays
 
 
@@ -129,7 +129,7 @@ class RidgeLearner(Learner):
     def __init__(self, task: Task) -> None:
         super().__init__(task)
         dense = [spec for spec in task.specs if task.featuriser.encodes([spec])]
-        self.space = Space.around(task.featuriser.rows(task.sample, dense))
+        self.space = Space(lambda: centre_of(task.featuriser.rows(task.sample, dense)))
         with one_thread():
             self.prior = prior_of(task)
         self._basis = Basis.empty(self.space, len(task.senses))
@@ -138,7 +138,7 @@ class RidgeLearner(Learner):
     @staticmethod
     def restore(arrays: Mapping[str, Array]) -> Model:
         classes = tuple(arrays["classes"].tolist())
-        space, counts = Space(arrays.get("centre", np.zeros(0))), arrays.get("counts", np.zeros(len(classes)))
+        space, counts = Space(lambda: arrays.get("centre", np.zeros(0))), arrays.get("counts", np.zeros(len(classes)))
         nothing = Linear.constant(np.zeros(len(classes)))
         correction = Linear.restore(arrays, "correction") if "counts" in arrays else nothing
         return RidgeModel(classes, Linear.restore(arrays, "prior"), space, counts, lambda: correction)
@@ -147,7 +147,7 @@ class RidgeLearner(Learner):
         """What is remembered of the pool that was last ranked, with its prior scores and `_expected` of them."""
         if self._pool is None or self._pool[0].rows is not rows:
             prior = np.asfortranarray(_prior_scores(self.prior, rows), np.float32)
-            self._pool = Pool(rows, self.space.embed(rows)), prior, _expected(prior)
+            self._pool = Pool(rows, self.space), prior, _expected(prior)
         return self._pool
 
     def train(self, rows: Rows, targets: Array, classes: tuple[str, ...]) -> Model:

@@ -19,7 +19,6 @@ from wsd_tui.project.senses import Draft, GlossesChanged
 from wsd_tui.project.sources import Source, Sources, commonest, entries, ids_for, several, with_targets
 from wsd_tui.project.workspace import Workspace, some
 from wsd_tui.store.events import Add, Event, Judge
-from wsd_tui.store.items import Items
 from wsd_tui.store.keys import number
 from wsd_tui.store.shelf import ID, KEY, ItemWriter
 from wsd_tui.text.finder import Finder, form_of
@@ -32,6 +31,7 @@ class ReadOptions(TypedDict, total=False):
     sheet: str | None
     key: Path | None
     skip_bad: bool
+    output: Path | None
 
 
 class Added(Struct):
@@ -241,7 +241,7 @@ class _Adding:
                 unknown.append(name)
         if self.role == "source" and not ids:
             self.passed["source examples with none of the project's senses"] += 1
-        elif self.role == "gold" and not record.senses and record.outcome in (None, "skip"):
+        elif self.role == "gold" and not record.label:
             self.passed["gold items without a label"] += 1
         elif unknown and self.role != "source":
             self.reading.bad(
@@ -280,11 +280,8 @@ class _Adding:
         self.space.record([*events, *self.judgements], setup=True)
 
     def _gold_in_pool(self, lemma: str) -> int:
-        shelf, gold = self.store.shelf, self.store.files(lemma, "gold")
-        if not gold:
-            return 0
-        pool = self.store.files(lemma, "pool")
-        return len(Items(shelf, pool)) - len(Items(shelf, pool, without=Items(shelf, gold).index[:, KEY]))
+        gold = list(self.store.every(lemma, "gold"))
+        return int(self.store.every(lemma, "pool").counts(gold).astype(bool).sum()) if gold else 0
 
     def report(self) -> Added:
         result = self.result

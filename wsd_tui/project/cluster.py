@@ -4,23 +4,23 @@ Each file's result is kept in a part of its own, so a lost worker or a restart c
 """
 
 import shutil
+import threading
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from wsd_tui import resources
-from wsd_tui.domain import Prediction, Record, WsdError, digest
+from wsd_tui.domain import Record, WsdError, digest
 from wsd_tui.files import replacing
 from wsd_tui.formats import files_in
 from wsd_tui.formats.reading import Unreadable
 from wsd_tui.project.project import Project
 from wsd_tui.project.shipping import MANIFEST
-from wsd_tui.project.tagger import Tagger
+from wsd_tui.project.tagger import Row, Tagger
 
-Row = tuple[Record, Prediction]
+_of_thread = threading.local()  # a worker has several, and a tagger serves one at a time
 
 
 def open_tagger(folder: Path) -> Tagger:
@@ -34,11 +34,14 @@ def _state(folder: Path, tagger: Tagger) -> str:
     )
 
 
-@lru_cache(maxsize=1)
 def _tagger_in_state(folder: Path, state: str) -> Tagger:
-    if _state(folder, tagger := open_tagger(folder)) != state:
-        raise WsdError(f"{folder}: changed during the run; tag with a model from `export --model`, which cannot")
-    return tagger
+    known: dict[str, Tagger] = vars(_of_thread)
+    if state not in known:
+        if _state(folder, tagger := open_tagger(folder)) != state:
+            raise WsdError(f"{folder}: changed during the run; tag with a model from `export --model`, which cannot")
+        known.clear()
+        known[state] = tagger
+    return known[state]
 
 
 def _tag_file(folder: Path, state: str, path: Path, shown: str, listed: bool, part: Path, options: Any) -> None:
@@ -46,10 +49,8 @@ def _tag_file(folder: Path, state: str, path: Path, shown: str, listed: bool, pa
         try:
             for record, prediction in _tagger_in_state(folder, state).stream(path, **options):
                 origin = record.item.origin.replace(str(path), shown, 1)
-                stream.write(
-                    msgspec.json.encode((Record(msgspec.structs.replace(record.item, origin=origin)), prediction))
-                )
-                stream.write(b"\n")
+                row = Record(msgspec.structs.replace(record.item, origin=origin)), prediction
+                stream.write(msgspec.json.encode(row) + b"\n")
         except Unreadable:
             if listed:  # one process passes over such a file only in a folder
                 raise
@@ -65,7 +66,7 @@ def tag_on_cluster(
     if Path("-") in paths:
         raise WsdError("a cluster cannot read standard input; name files or folders")
     state, jobs = _state(folder, tagger), []
-    for path in (file for each in paths for file in files_in(each)):
+    for path in (file for each in paths for file in files_in(each, options.get("output"))):
         name = digest(state, path, path.resolve(), resources.stamp(path), sorted(options.items()))
         jobs.append((path, parts.resolve() / name))
     try:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from wsd_tui.domain import Item, Word, WsdError
+from wsd_tui.domain import Item, Span, Word, WsdError
 from wsd_tui.project import team
 from wsd_tui.project.senses import Draft
 from wsd_tui.project.workspace import Workspace
@@ -35,6 +35,7 @@ class Line(Struct, frozen=True, gc=False):
     left: str
     target: str
     right: str
+    parts: tuple[Span, ...]  # where the target's later parts are in `right`
     group: int = 0
 
 
@@ -45,7 +46,8 @@ def _all_items(items: Items) -> dict[str, Item]:
 
 def _line(key: str, item: Item) -> Line:
     start, end = item.spans[0]
-    return Line(key, item.text[max(start - SIDE, 0) : start], item.text[start:end], item.text[end : end + SIDE])
+    parts = tuple((first - end, last - end) for first, last in item.spans[1:] if last <= end + SIDE)
+    return Line(key, item.text[max(start - SIDE, 0) : start], item.text[start:end], item.text[end : end + SIDE], parts)
 
 
 def _measured(space: Workspace, word: Word, keys: Sequence[str], measure: Callable[["Rows"], Any]) -> Iterator[Any]:

@@ -59,6 +59,10 @@ def _given(options: Mapping[str, object]) -> dict[str, Any]:
     return given
 
 
+def language_of(options: Mapping[str, object]) -> str:
+    return str(_given(options).get("language", "en"))
+
+
 def sense_file(options: Mapping[str, Any]) -> Path | None:
     name = str(options.get("senses") or "none")
     return None if name in ("none", "wordnet", "auto") or name.startswith(LEXICONS) else Path(name)
@@ -88,7 +92,7 @@ def preset_values(preset: str, analyser: str, language: str) -> dict[str, Any]:
 def settle(options: Options, table: list[Sense], progress: Progress) -> tuple[Settings, list[str]]:
     """The settings that some options come to, and what the person should know about them."""
     given, notes = _given(options), []
-    language, preset = given.get("language", "en"), given.get("preset", "default")
+    language, preset = language_of(options), given.get("preset", "default")
     check_language(language)
     if sense_file(options):
         given["senses"] = "wordnet" if any(sense.members for sense in table) else "table"

@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 
 from wsd_tui import settings
-from wsd_tui.domain import Item, Label, Record, Word, WsdError
+from wsd_tui.domain import Item, Label, Record, Word, WsdError, joined
 from wsd_tui.experiments import evaluation, figures
 from wsd_tui.experiments.evaluation import Evaluation, Gold
 from wsd_tui.experiments.simulation import Setup
@@ -17,7 +17,6 @@ from wsd_tui.project.adding import add
 from wsd_tui.project.sources import Sources, entries, several
 from wsd_tui.project.workspace import Workspace
 from wsd_tui.store.events import Add, Event, Judge, Overlap
-from wsd_tui.store.items import Items
 from wsd_tui.store.keys import numbers, scrambled
 
 HELD_OUT = 4  # without a test set, one item in so many is kept for it
@@ -32,8 +31,8 @@ def _gold(space: Workspace, records: Iterable[Record]) -> list[tuple[Item, Label
         if (word := item.word) not in ids:
             ids[word] = space.engine.inventory(word).ids(word.pos)
         senses = tuple(dict.fromkeys(ids[word].get(name, f"?:{name}") for name in record.senses))
-        if senses or record.outcome not in (None, "skip"):
-            gold.append((item, senses or (str(record.outcome),)))
+        if label := joined(senses, record.outcome):
+            gold.append((item, label))
     return gold
 
 
@@ -42,21 +41,14 @@ def read_gold(space: Workspace, sources: Sources, reading: Reading) -> Gold:
     gold = _gold(space, (entry for entry in found if isinstance(entry, Record)))
     if not any(not each.startswith("?:") for _, label in gold for each in label):
         raise WsdError("the test file has no item with one of the project's senses; give a labelled file, or its --key")
-    sources_of = {
-        lemma: Items(space.store.shelf, space.store.files(lemma, "source")) for lemma in {i.lemma for i, _ in gold}
-    }
+    sources_of = {lemma: space.store.every(lemma, "source") for lemma in {item.lemma for item, _ in gold}}
     if seen := sum(item.key in sources_of[item.lemma] for item, _ in gold if sources_of[item.lemma].uses):
         raise WsdError(f"{seen:,} test items are source examples too; add the file --as gold, which sets them apart")
     return gold
 
 
 def own_gold(space: Workspace) -> Gold:
-    store = space.store
-    return [
-        (record.item, (record.outcome,) if record.outcome else store.inventory(word.lemma).label(record.senses))
-        for word in store.words("gold")
-        for record in store.items(word, "gold").records()
-    ]
+    return [pair for word in space.store.words("gold") for pair in space.store.gold(word)]
 
 
 def evaluate(space: Workspace, sources: Sources | None, reading: Reading, folds: int | None) -> Evaluation:
@@ -79,9 +71,7 @@ def simulation(space: Workspace, pool: Sources | None, test: Sources | None, rea
     sandbox.featuriser = space.featuriser
     found = list(entries(several(pool), reading, projects=True) if pool else exporting.labelled(space))
     others = [each for each in found if not isinstance(each, Record)]
-    records = [
-        each for each in found if isinstance(each, Record) and (each.senses or each.outcome not in (None, "skip"))
-    ]
+    records = [each for each in found if isinstance(each, Record) and each.label]
     if not records:
         raise WsdError("a simulation needs labels to answer from; give a labelled file, or label some items")
     tests: Sources | None = test

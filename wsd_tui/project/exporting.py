@@ -3,20 +3,15 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from wsd_tui.domain import NULL_CLASSES, Prediction, Record, Word
+from wsd_tui.domain import Prediction, Record, Word, parted
 from wsd_tui.project.workspace import Workspace
-from wsd_tui.store.items import Items
 
 
 def _records(space: Workspace, word: Word, *, everything: bool) -> Iterator[Record]:
-    ledger, names = space.store.ledger(word), space.store.inventory(word.lemma).names(word.pos)
+    ledger, names = space.store.ledger(word), space.store.names(word)
     seen: set[str] = set()
     # A label stays its author's work even when its item has since been made gold.
-    items = (
-        space.store.items(word)
-        if everything
-        else Items(space.store.shelf, space.store.files(word.lemma, "pool", word.pos))
-    )
+    items = space.store.items(word) if everything else space.store.every(word.lemma, "pool", word.pos)
     for record in items.records(None if everything else [*ledger.labels, *ledger.stale]):
         key = record.item.key
         if key in seen and not record.item.id:  # a repeat is written only to give its own id back
@@ -27,10 +22,10 @@ def _records(space: Workspace, word: Word, *, everything: bool) -> Iterator[Reco
         authors = [who for who, answer in ledger.answers(key).items() if answer == label]
         if key in ledger.rulings:
             authors = [ledger.rulings[key].annotator]
-        outcome = next((each for each in NULL_CLASSES if (each,) == label), None)
+        senses, outcome = parted(label)
         yield Record(
             record.item,
-            () if outcome else tuple(names[each] for each in label),
+            tuple(names[each] for each in senses),
             outcome,
             min(authors, default=""),
             any(each.flag for each in said),

@@ -8,7 +8,20 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
-from wsd_tui.domain import OUTCOMES, Item, Judgement, Label, Passage, Reason, Record, Sense, Word, WsdError, counted
+from wsd_tui.domain import (
+    OUTCOMES,
+    Item,
+    Judgement,
+    Label,
+    Passage,
+    Reason,
+    Record,
+    Sense,
+    Word,
+    WsdError,
+    counted,
+    parted,
+)
 from wsd_tui.engine.audit import Audit
 from wsd_tui.engine.question import Question, closed_keys
 from wsd_tui.project.senses import Draft
@@ -20,10 +33,8 @@ from wsd_tui.store.shelf import ID, KEY, ItemWriter
 
 def judged(space: Workspace, word: Word, key: str, label: Label, reason: Reason, **more: Any) -> Judge:
     """The event for a label, which may be one of OUTCOMES. An earlier flag and note carry over."""
-    outcome = next((each for each in OUTCOMES if (each,) == label), None)
     before = space.store.ledger(word).judgement(key, space.annotator) or Judgement(key)
-    senses = () if outcome else tuple(sorted(label))
-    new = Judgement(key, senses, outcome, before.flag, before.note, space.annotator, reason)
+    new = Judgement(key, *parted(tuple(sorted(label))), before.flag, before.note, space.annotator, reason)
     return Judge(word=word, judgement=replace(new, **more))
 
 

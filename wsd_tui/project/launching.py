@@ -55,7 +55,7 @@ def prepare(
         from wsd_tui.formats import read_senses
         from wsd_tui.project.senses import import_table
 
-        import_table(project, read_senses(table), setup=True)
+        import_table(project, read_senses(table, project.reading()), setup=True)
     if source:
         project.add(source, role="source")
     regular = all(path.is_file() or path.is_dir() for path in files)

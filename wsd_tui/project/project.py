@@ -56,9 +56,10 @@ class Project(Workspace):
         if group:
             options["shared"] = True
         with creating.removed_on_failure(folder := Path(folder)):
-            table = read_senses(path, how := Reading(**reading or {})) if (path := creating.sense_file(options)) else []
+            how = Reading(creating.language_of(options), **reading or {})
+            table = read_senses(path, how) if (path := creating.sense_file(options)) else []
             chosen, notes = creating.settle(options, table, progress)
-            notes += [f"Left out: {each}" for each in how.left_out] if table else []
+            notes += [f"Left out: {each}" for each in how.left_out]
             creating.lay_out(folder, chosen, group)
             project = cls(folder, chosen, annotator, progress)
             if project.has_lexicon and table:
@@ -168,7 +169,7 @@ class Project(Workspace):
         item, prediction = question.item, None if question.blind else Prediction()
         if question.probabilities:
             best = max(question.probabilities, key=question.probabilities.__getitem__)
-            name = None if best in NULL_CLASSES else self.store.inventory(item.lemma).names(item.pos)[best]
+            name = None if best in NULL_CLASSES else self.store.names(item.word)[best]
             prediction = Prediction(name, round(question.probabilities[best], 4))
         return to_wire(Record(item), prediction) | {"reason": question.reason}
 
@@ -200,13 +201,10 @@ class Project(Workspace):
         self, sources: "Sources", *, all_words: bool = False, threshold: float = 0.0, **options: Unpack["ReadOptions"]
     ) -> list[dict[str, Any]]:
         """Tag files, folders or dicts; {"text": "..."} is a raw sentence. Their labels are never read."""
-        from wsd_tui.formats import to_wire
         from wsd_tui.project.tagger import Tagger
 
         self.store.refresh()
-        return [
-            to_wire(*row) for row in Tagger(self).stream(sources, all_words=all_words, threshold=threshold, **options)
-        ]
+        return Tagger(self).tag(sources, all_words=all_words, threshold=threshold, **options)
 
     def status(self) -> Status:
         self.store.refresh()
@@ -254,9 +252,9 @@ class Project(Workspace):
             raise WsdError(f"{path}: the project keeps its own data there; write somewhere else")
         return Path(path)
 
-    def export_model(self, folder: str | Path) -> None:
+    def export_model(self, folder: str | Path, *, force: bool = False) -> None:
         """Write a tagger to ship. It holds none of the project's sentences."""
         from wsd_tui.project.shipping import export_model
 
         self.store.refresh()
-        export_model(self, self.output(folder))
+        export_model(self, self.output(folder), force=force)

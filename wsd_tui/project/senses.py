@@ -1,5 +1,7 @@
 """Making and editing senses. Each function is one batch of events, so one undo takes it back."""
 
+import shlex
+import unicodedata
 from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
@@ -10,6 +12,10 @@ from wsd_tui.store.events import Define, Event, Merge, Retire
 from wsd_tui.store.inventory import Inventory
 
 
+def _loosely(name: str) -> str:
+    return unicodedata.normalize("NFC", name.strip().casefold())
+
+
 class Draft:
     """The project's senses with changes that are not recorded yet."""
 
@@ -17,6 +23,7 @@ class Draft:
         self.space = space
         self.events: list[Event] = []
         self.made: list[Sense] = []
+        self.twins: list[str] = []  # notes on new senses that may be old ones under another name
         self._inventories: dict[str, Inventory] = {}
         self._ids: dict[Word, dict[str, str]] = {}
 
@@ -58,7 +65,7 @@ class Draft:
         ids = self._ids[word]
         if name in ids:
             return ids[name]
-        alike = {each for known, each in ids.items() if known.casefold() == name.strip().casefold()}
+        alike = {each for known, each in ids.items() if _loosely(known) == _loosely(name)}
         return alike.pop() if len(alike) == 1 else None
 
     def unknown(self, word: Word, name: str) -> str:
@@ -75,6 +82,12 @@ class Draft:
         inventory = self.inventory(sense.lemma)
         former = [old for old in inventory.history if old.name == sense.name and old.pos in (sense.pos, "")]
         if not former:
+            stored = self.space.store.senses(sense.word)
+            if twin := next((old for old in stored if sense.gloss and old.gloss == sense.gloss), None):
+                self.twins.append(
+                    f"{sense.word} {sense.name} is new, and has the gloss of {twin.name}. If that was a renaming: "
+                    f"wsd-tui senses merge {shlex.join([str(sense.word), twin.name, sense.name])}"
+                )
             self.define(sense, improvised=False)
             return None
         current = inventory.defined[former[-1].id]
@@ -96,14 +109,14 @@ class GlossesChanged(WsdError):
         self.changes = changes
 
 
-def import_table(space: Workspace, table: Iterable[Sense], *, reword: bool = False, setup: bool = False) -> int:
-    """Senses that the table lacks stay, with their labels. Returns how many were added or changed."""
+def import_table(space: Workspace, table: Iterable[Sense], *, reword: bool = False, setup: bool = False) -> Draft:
+    """Senses that the table lacks stay, with their labels."""
     draft = Draft(space)
     changes = [change for sense in table if (change := draft.take(sense))]
     if changes and not reword:
         raise GlossesChanged(changes)
     space.record(draft.events, setup=setup)
-    return len(draft.events)
+    return draft
 
 
 def new_sense(space: Workspace, word: Word, name: str, gloss: str = "") -> Sense:
@@ -150,8 +163,7 @@ def retire(space: Workspace, word: Word, sense: str, parts: Sequence[tuple[str, 
     return affected
 
 
-def split(space: Workspace, word: Word, sense: str, parts: Sequence[str]) -> int:
-    """Each part is "name" or "name=gloss"."""
+def split(space: Workspace, word: Word, sense: str, parts: Sequence[tuple[str, str]]) -> int:
     if len(parts) < 2:
-        raise WsdError("a split needs two or more parts, each as NAME or NAME=GLOSS")
-    return retire(space, word, sense, [(part.partition("=")[0], part.partition("=")[2]) for part in parts])
+        raise WsdError("a split needs two or more parts; name them all")
+    return retire(space, word, sense, parts)

@@ -44,9 +44,23 @@ def _probe(space: Workspace, spec: str) -> str:
     return "" if featuriser.lacks(spec, PROBE) else digest(sorted(featuriser.explain(PROBE, [spec]).get(spec, ())))
 
 
-def export_model(space: Workspace, folder: Path) -> None:
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise WsdError(f"{folder}: already exists; name a new folder for the tagger")
+def _manifest(folder: Path) -> Manifest:
+    try:
+        return msgspec.json.decode((folder / MANIFEST).read_bytes(), type=Manifest)
+    except (OSError, ValueError) as error:
+        raise WsdError(f"{folder}: no tagger that can be read ({error}); export one with `export --model`") from None
+
+
+def _replaceable(folder: Path) -> bool:
+    """Whether a folder holds a tagger and nothing else."""
+    own = [safe_name(str(each.word)) for each in _manifest(folder).words] if (folder / MANIFEST).exists() else None
+    return own is not None and {path.name for path in folder.iterdir()} <= {MANIFEST, *own}
+
+
+def export_model(space: Workspace, folder: Path, *, force: bool) -> None:
+    taken = folder.exists() and (not folder.is_dir() or any(folder.iterdir()))
+    if taken and not (force and _replaceable(folder)):
+        raise WsdError(f"{folder}: already exists; name a new folder, or give --force if it holds only a tagger")
     searched, by_tag = space.words(), space.tagged_words()
     # An item may come with another part of speech, or none, and the project's labels may bear on it.
     relatives = (each for word in searched for each in (word.siblings() if not word.pos else [Word(word.lemma)]))
@@ -63,10 +77,11 @@ def export_model(space: Workspace, folder: Path) -> None:
             added, removed = map(sorted, space.store.form_edits(word))
             shipped.append(Shipped(word, zlib.crc32(content), word in searched, word in by_tag, added, removed))
         probes = {spec: _probe(space, spec) for spec in sorted(specs)}
+        manifest = Manifest(space.settings, probes, shipped, space.groups)
         with replacing(partial / MANIFEST) as stream:
-            stream.write(
-                msgspec.json.format(msgspec.json.encode(Manifest(space.settings, probes, shipped, space.groups)))
-            )
+            stream.write(msgspec.json.format(msgspec.json.encode(manifest)))
+        if taken:
+            shutil.rmtree(folder)
         partial.replace(folder)
     finally:
         shutil.rmtree(partial, ignore_errors=True)
@@ -74,12 +89,7 @@ def export_model(space: Workspace, folder: Path) -> None:
 
 class ShippedTagger(Tagger):
     def __init__(self, folder: Path, progress: Progress) -> None:
-        try:
-            manifest = msgspec.json.decode((folder / MANIFEST).read_bytes(), type=Manifest)
-        except (OSError, ValueError) as error:
-            raise WsdError(
-                f"{folder}: no tagger that can be read ({error}); export one with `export --model`"
-            ) from None
+        manifest = _manifest(folder)
         if (chosen := manifest.settings).format > FORMAT:
             raise WsdError(f"{folder}: exported by a newer wsd-tui; upgrade wsd-tui")
         check_trusted(folder, chosen)

@@ -11,6 +11,12 @@ from wsd_tui.project.workspace import some
 from wsd_tui.store.events import Forms
 from wsd_tui.text.finder import Finder, form_of, typed_form
 
+Form = tuple[Word, str]
+
+
+def _of(word: Word, forms: set[Form]) -> tuple[str, ...]:
+    return tuple(sorted(form for owner, form in forms if owner == word))
+
 
 class Start:
     def __init__(self, folder: Path) -> None:
@@ -18,34 +24,40 @@ class Start:
         self.folder = folder
         self.progress: Progress = quiet
         self.language = "en"
-        self.hits: Counter[str] = Counter()
-        self.removed: set[str] = set()
-        self._added: set[str] = set()
-        self._word, self._senses, self._text = Word(""), "none", Path()
+        self.hits: Counter[Form] = Counter()
+        self.removed: set[Form] = set()
+        self.left_out: list[str] = []
+        self._added: set[Form] = set()
+        self._words: list[Word] = []
+        self._senses, self._text = "none", Path()
         self._names: list[str] = []
 
     def set_language(self, answer: str) -> None:
         self.language = {"english": "en", "german": "de", "deutsch": "de"}.get(answer.lower(), answer.lower())
         creating.check_language(self.language)
 
-    def set_lemma(self, answer: str) -> None:
-        self._word = Word.parse(answer)
-        if not self._word.lemma:
+    def set_lemmas(self, answer: str) -> None:
+        self._words = [word for word in dict.fromkeys(map(Word.parse, answer.split(","))) if word.lemma]
+        if not self._words:
             raise WsdError("type a word, such as bank.n")
 
     def set_senses(self, answer: str) -> None:
         self._senses, self._names = "none", []
         if (path := Path(answer).expanduser()).is_file():
-            words = dict.fromkeys(sense.word for sense in read_senses(path))
-            if self._word.lemma.casefold() not in {word.lemma.casefold() for word in words}:
-                raise WsdError(f"{path} has no senses of {self._word.lemma}, only of {some(words)}")
+            listed = dict.fromkeys(sense.word for sense in read_senses(path, Reading(self.language)))
+            lemmas = {word.lemma.casefold() for word in listed}
+            if missing := [word for word in self._words if word.lemma.casefold() not in lemmas]:
+                raise WsdError(f"{path} has no senses of {some(missing)}, only of {some(listed)}")
             self._senses = str(path)
         elif answer.lower() == "wordnet":
             from wsd_tui.lexicon import open_lexicon
 
-            if self.language != "en" or not open_lexicon("wordnet", "en", self.progress).senses(self._word):
-                raise WsdError(f"the English WordNet has no {self._word}; give senses of your own")
+            for word in self._words:
+                if self.language != "en" or not open_lexicon("wordnet", "en", self.progress).senses(word):
+                    raise WsdError(f"the English WordNet has no {word}; give senses of your own")
             self._senses = "wordnet"
+        elif "," in answer and len(self._words) > 1:
+            raise WsdError("each word has senses of its own; give a table, or none to make them as you go")
         elif "," in answer:
             self._names = list(dict.fromkeys(filter(None, map(str.strip, answer.split(",")))))
         elif answer.lower() not in ("", "none", "nothing"):
@@ -57,28 +69,33 @@ class Start:
         self._text = Path(answer).expanduser()
         self._count()
         if not self.hits.total():
-            raise WsdError(f"no form of {self._word} occurs in {answer}; try another file")
+            raise WsdError(some(self.left_out, 1) or f"no form of {some(self._words)} occurs there; try another file")
 
-    def add_form(self, form: str) -> None:
-        self._added.add(typed_form(form))
+    def add_form(self, word: Word, form: str) -> None:
+        self._added.add((word, typed_form(form)))
         self._count()
 
     def _count(self) -> None:
-        finder = Finder([self._word], self.language, added={self._word: self._added})
+        finder = Finder(self._words, self.language, added={word: _of(word, self._added) for word in self._words})
         self.hits = Counter(dict.fromkeys(sorted(self._added), 0))
-        for entry in read([self._text], Reading(self.language, [self._word])):
+        by_lemma, reading = {word.lemma: word for word in self._words}, Reading(self.language, self._words)
+        for entry in read([self._text], reading):
             if isinstance(entry, Passage):
-                self.hits.update(map(form_of, finder.find([entry])))
-            elif isinstance(entry, Record) and entry.item.lemma == self._word.lemma:
-                self.hits[form_of(entry.item)] += 1
+                self.hits.update((item.word, form_of(item)) for item in finder.find([entry]))
+            elif isinstance(entry, Record) and entry.item.lemma in by_lemma:
+                self.hits[by_lemma[entry.item.lemma], form_of(entry.item)] += 1
+        self.left_out = reading.left_out
 
     def create(self) -> Project:
         with creating.removed_on_failure(self.folder):
             project = Project.create(self.folder, language=self.language, senses=self._senses, progress=self.progress)
-            senses.import_table(project, [Sense(*self._word, name) for name in self._names], setup=True)
-            words = project.named(self._word) or [self._word]
-            edits = [Forms(word=word, added=(*self._added,), removed=(*self.removed,)) for word in words]
-            project.record(edits if self._added or self.removed else [], setup=True)
-            project.add(self._text, lemmas=words)
+            senses.import_table(project, [Sense(*self._words[0], name) for name in self._names], setup=True)
+            edits = [
+                Forms(word=word, added=_of(typed, self._added), removed=_of(typed, self.removed))
+                for typed in self._words
+                for word in project.named(typed) or [typed]
+            ]
+            project.record([each for each in edits if each.added or each.removed], setup=True)
+            project.add(self._text, lemmas=[each.word for each in edits])
         project.progress = quiet
         return project

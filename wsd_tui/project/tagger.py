@@ -1,12 +1,13 @@
 """Tagging new text as a stream, with a project's models or with exported ones."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, lru_cache, partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 import msgspec
+from msgspec.structs import replace
 
 from wsd_tui import resources
 from wsd_tui.domain import Item, Passage, Prediction, Progress, Record, Sense, Word, WsdError, digest, quiet
@@ -21,36 +22,41 @@ from wsd_tui.text.finder import Finder
 if TYPE_CHECKING:
     from wsd_tui.project.adding import ReadOptions
 
-BATCH = 2048
+BATCH = 1024  # items or raw sentences
+SENTENCES = 160  # when all their words are tagged
 MODELS_IN_MEMORY = 6000
 
 
-def _items(found: Iterable[Record | Item | Sense]) -> Iterator[Item]:
-    row, ids = None, iter([""])
-    for each in found:
-        if isinstance(each, Record):
-            yield each.item
-        elif isinstance(each, Item) and each.extra:
-            if row != (row := each.extra.get("sentence_id", "")):
-                ids = sources.ids_for(each)
-            yield msgspec.structs.replace(each, id=next(ids))
-        elif isinstance(each, Item):
-            yield each
+Row = tuple[Record, Prediction]
+
+
+def _numbered(rows: Iterable[tuple[Record | Item, Prediction]]) -> Iterator[Row]:
+    """Uses that were found in a row's sentence get ids from the row's."""
+    sentence, ids = None, iter([""])
+    for found, prediction in rows:
+        if isinstance(found, Item) and found.extra:
+            if sentence != (sentence := found.extra.get("sentence_id", "")):
+                ids = sources.ids_for(found)
+            found = replace(found, id=next(ids))
+        yield Record(found.item if isinstance(found, Record) else found), prediction
 
 
 class Tagger:
+    map: Callable[..., Iterator[Any]] = map
+    """What runs the batches. The command forks, which a library must not do to its caller."""
+
     def __init__(self, space: Workspace) -> None:
         self.space = space
         self.left_out: list[str] = []
         self._tagging = lru_cache(MODELS_IN_MEMORY)(self._load)
         self._spelt = lru_cache(MODELS_IN_MEMORY)(space.spelt)
 
-    @classmethod
-    def load(cls, folder: str | Path, progress: Progress = quiet) -> Self:
+    @staticmethod
+    def load(folder: str | Path, progress: Progress = quiet) -> "Tagger":
         """The tagger that `export --model` wrote. It is refused if this machine would tag differently."""
         from wsd_tui.project.shipping import ShippedTagger
 
-        return ShippedTagger(Path(folder), progress)  # type: ignore[return-value]
+        return ShippedTagger(Path(folder), progress)
 
     def tag(self, source: sources.Sources, **options: Any) -> list[dict[str, Any]]:
         """Tag files, folders or dicts, with the options of `Project.tag`."""
@@ -63,24 +69,34 @@ class Tagger:
         all_words: bool = False,
         threshold: float = 0.0,
         **options: Unpack["ReadOptions"],
-    ) -> Iterator[tuple[Record, Prediction]]:
+    ) -> Iterator[Row]:
         """Below the threshold of confidence, the answer is null."""
         if not 0 <= threshold <= 1:
             raise WsdError(f"the threshold {threshold} is no probability; give one from 0 to 1")
         if all_words and not self.space.has_lexicon:
             raise WsdError("--all-words needs a project with a lexicon's senses; make one with --senses wordnet")
         reading = Reading(self.space.settings.language, labels=False, left_out=self.left_out, **options)
+        entries = sources.entries(sources.several(source), reading)
+        batches = iter(lambda: list(islice(entries, SENTENCES if all_words else BATCH)), [])
+        tagged = self.map(partial(self._tagged, all_words=all_words, threshold=threshold), batches)
+        for done, row in enumerate(_numbered(chain.from_iterable(tagged)), 1):
+            yield row
+            if done % 256 == 0:
+                self.space.progress("Tagging", done, None)
+
+    def _tagged(
+        self, entries: list[sources.Entry], *, all_words: bool, threshold: float
+    ) -> list[tuple[Record | Item, Prediction]]:
         find = partial(sources.all_words, self.space) if all_words else self._find
-        found = sources.with_targets(sources.entries(sources.several(source), reading), find)
-        items = _items(found)
-        done = 0
-        while batch := list(islice(items, BATCH)):
-            predictions = predict([*map(self._respelt, batch)], self.space.featuriser, self._tagging)
-            for item, guess in zip(batch, predictions, strict=True):
-                sure = guess.confidence is None or guess.confidence >= threshold
-                bare = msgspec.structs.replace(item, tokens=()) if all_words else item
-                yield Record(bare), guess if sure else Prediction(None, guess.confidence)
-            self.space.progress("Tagging", done := done + len(batch), None)
+        found = [each for each in sources.with_targets(entries, find) if not isinstance(each, Sense)]
+        items = [self._respelt(each.item if isinstance(each, Record) else each) for each in found]
+        return [
+            (
+                replace(each, tokens=()) if all_words and isinstance(each, Item) else each,
+                guess if guess.confidence is None or guess.confidence >= threshold else replace(guess, predicted=None),
+            )
+            for each, guess in zip(found, predict(items, self.space.featuriser, self._tagging), strict=True)
+        ]
 
     def words(self) -> list[Word]:
         """The words that are looked for in raw text."""
@@ -100,7 +116,7 @@ class Tagger:
 
     def _respelt(self, item: Item) -> Item:
         lemma = self._spelt(item.lemma)
-        return item if lemma == item.lemma else msgspec.structs.replace(item, lemma=lemma)
+        return item if lemma == item.lemma else replace(item, lemma=lemma)
 
     @cached_property
     def stamp(self) -> str:

@@ -4,6 +4,7 @@ It is a process of its own, at low priority, so that no import or fit ever holds
 crash of its own can take the annotator down.
 """
 
+import gc
 import math
 import os
 import sys
@@ -17,7 +18,7 @@ from queue import Empty, SimpleQueue
 from msgspec.structs import replace
 
 from wsd_tui import settings
-from wsd_tui.domain import WsdError
+from wsd_tui.domain import WsdError, progress_text
 from wsd_tui.engine.question import queued_words
 from wsd_tui.project.messages import Activity, Call, Cancel, News, Plan, Problem, Result, Want, receive, send
 from wsd_tui.project.project import Project
@@ -100,7 +101,7 @@ class Worker:
         from wsd_tui.features.featuriser import Featuriser
 
         def progress(what: str, done: int, total: int | None) -> None:
-            self._loading = _counted(what, done, total)
+            self._loading = progress_text(what, done, total)
             self._announce()
 
         def load() -> None:
@@ -124,7 +125,7 @@ class Worker:
             raise Interrupted
 
     def _progress(self, what: str, done: int, total: int | None) -> None:
-        self._doing = _counted(what, done, total)
+        self._doing = progress_text(what, done, total)
         self._announce()
 
     def _announce(self) -> None:
@@ -210,11 +211,8 @@ class Worker:
         self.tell(status)
 
 
-def _counted(what: str, done: int, total: int | None) -> str:
-    return f"{what} {done:,}/{total:,}" if total else f"{what} {done:,}" if done else what
-
-
 def main() -> None:
+    gc.set_threshold(100_000)  # a large journal is many objects and no garbage
     with suppress(AttributeError, OSError):
         os.nice(10)
     pipe, lock = os.fdopen(os.dup(1), "wb"), threading.Lock()

@@ -76,7 +76,7 @@ class Undo(Base, frozen=True, kw_only=True):
 
 
 Event = Add | Judge | Define | Merge | Retire | Forms | Features | Overlap | Undo
-by_time = attrgetter("clock", "id")
+by_clock = attrgetter("clock", "id")
 
 
 def questioned(events: Iterable[Event]) -> Counter[str]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import msgspec
 from msgspec import Struct
 
-from wsd_tui.store.events import Define, Event, Judge, by_time, questioned
+from wsd_tui.store.events import Define, Event, Judge, by_clock, questioned
 
 PACKED = Judge, Define
 RECENT = 500  # the newest events are never packed, since undo and the history begin with them
@@ -50,7 +50,7 @@ class Snapshot(Struct, frozen=True):
 
     def extended(self, positions: dict[str, Position], loose: Iterable[Event]) -> "Snapshot":
         """With these loose events in place of its own, and the older of them packed."""
-        events = sorted(loose, key=by_time)
+        events = sorted(loose, key=by_clock)
         kept: list[Event] = []
         older: defaultdict[str, list[Event]] = defaultdict(list)
         for event in events[:-RECENT]:

@@ -11,8 +11,8 @@ from typing import TypeVar, cast
 import msgspec
 from msgspec.structs import replace
 
-from wsd_tui.domain import Label, Role, Sense, Word, digest
-from wsd_tui.store.events import Add, Event, Features, Forms, Judge, Overlap, Undo, by_time, questioned
+from wsd_tui.domain import Item, Label, Role, Sense, Word, digest
+from wsd_tui.store.events import Add, Event, Features, Forms, Judge, Overlap, Undo, by_clock, questioned
 from wsd_tui.store.inventory import Inventory
 from wsd_tui.store.items import Items
 from wsd_tui.store.journal import TABLE, Journal, JournalStorage
@@ -85,13 +85,13 @@ class Store:
         return self._absorb()
 
     def _absorb(self) -> bool:
-        events = sorted(self.journal.fresh(), key=by_time)
+        events = sorted(self.journal.fresh(), key=by_clock)
         if not events:
             return False
-        in_order = not self._log or by_time(self._log[-1]) < by_time(events[0])
+        in_order = not self._log or by_clock(self._log[-1]) < by_clock(events[0])
         self._log += events
         if not in_order:
-            self._log.sort(key=by_time)
+            self._log.sort(key=by_clock)
         self.clock = self._log[-1].clock
         targets = {target for event in events if isinstance(event, Undo) for target in event.targets}
         self._undone |= targets
@@ -111,7 +111,7 @@ class Store:
     def _absorb_judgement(self, event: Judge) -> None:
         judged = self._judged[event.word]
         if ledger := self._ledgers.get(event.word):
-            if self.live(event) and (not judged or by_time(judged[-1]) < by_time(event)):
+            if self.live(event) and (not judged or by_clock(judged[-1]) < by_clock(event)):
                 ledger.apply(event)
             else:
                 del self._ledgers[event.word]
@@ -146,15 +146,17 @@ class Store:
     def _everything(self) -> list[Event]:
         for lemma in list(self._packed):
             self._unpack(lemma)
-        return sorted(self._log + self._unpacked, key=by_time)
+        return sorted(self._log + self._unpacked, key=by_clock)
 
     def _edits(self, lemma: str) -> list[Event]:
         self._unpack(lemma)
-        return sorted(filter(self.live, self._edited.get(lemma, ())), key=by_time)
+        return sorted(filter(self.live, self._edited.get(lemma, ())), key=by_clock)
 
     def _judgements(self, word: Word) -> list[Judge]:
         self._unpack(word.lemma)
-        (judged := self._judged.get(word, [])).sort(key=by_time)  # in place: a ledger takes only what comes after these
+        (judged := self._judged.get(word, [])).sort(
+            key=by_clock
+        )  # in place: a ledger takes only what comes after these
         return list(filter(self.live, judged)) if self._undone else judged
 
     # Reading
@@ -220,17 +222,21 @@ class Store:
         adds = [
             e for e in edits if isinstance(e, Add) and e.role == role and pos in (None, e.word.pos) and self.live(e)
         ]
-        return [*dict.fromkeys(add.file for add in sorted(adds, key=by_time))]
+        return [*dict.fromkeys(add.file for add in sorted(adds, key=by_clock))]
+
+    def every(self, lemma: str, role: Role, pos: str | None = None) -> Items:
+        """All that was added in a role, whatever has been left out since."""
+        return Items(self.shelf, self.files(lemma, role, pos))
 
     def items(self, word: Word, role: Role = "pool") -> Items:
         """An item that is gold is in neither the pool nor the source."""
         known = self._items.setdefault(word.lemma, {})
         if (word, role) not in known:
-            gold = Items(self.shelf, self.files(word.lemma, "gold") if role != "gold" else [])
+            gold = self.every(word.lemma, "gold").index[:, KEY] if role != "gold" else None
             removed = self.form_edits(word)[1] if role == "pool" else set()
             files = self.files(word.lemma, role, word.pos)
             labelled = self.ledger(word).judgements if removed else ()
-            known[word, role] = Items(self.shelf, files, self.seed, gold.index[:, KEY], removed, labelled)
+            known[word, role] = Items(self.shelf, files, self.seed, gold, removed, labelled)
         return known[word, role]
 
     def labels(self, word: Word) -> dict[str, Label]:
@@ -238,6 +244,13 @@ class Store:
         labels = self.ledger(word).labels
         here = self.items(word).counts(labels) if labels else None
         return dict(labels if here is None or here.all() else compress(labels.items(), here.tolist()))
+
+    def gold(self, word: Word) -> list[tuple[Item, Label]]:
+        current = self.inventory(word.lemma).label
+        return [(record.item, current(record.label)) for record in self.items(word, "gold").records()]
+
+    def names(self, word: Word) -> dict[str, str]:
+        return self.inventory(word.lemma).names(word.pos)
 
     def form_edits(self, word: Word) -> tuple[set[str], set[str]]:
         """The forms that were added and those that were removed."""

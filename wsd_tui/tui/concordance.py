@@ -12,7 +12,7 @@ from textual.binding import BindingType
 from wsd_tui.domain import Item, Label, Word, WsdError, counted
 from wsd_tui.project import concordance, labelling
 from wsd_tui.project.concordance import Order, Query
-from wsd_tui.tui.display import ACCENT, OUTCOME_NAMES, TARGET, cut, percent, plain
+from wsd_tui.tui.display import ACCENT, OUTCOME_NAMES, keyword_line, percent, plain
 from wsd_tui.tui.menu import SENSE_KEYS, Sentence, choices, label_text
 from wsd_tui.tui.page import Line, Page, flow, key
 
@@ -115,18 +115,9 @@ class Concordance(Page):
                 answer = plain(f"{percent(guess[1])} {names.get(guess[0], '')}", "dim")
             said = [event.judgement for event in ledger.judgements.get(line.key, {}).values()]
             answer = Text.assemble("⚑" * any(each.flag for each in said), "✎" * any(each.note for each in said), answer)
-            rest = Text.assemble(plain(f"»{line.target}«", TARGET), plain(line.right))
-            rest.truncate(max(width - tail - side - 5, 1), pad=True)
             mark = Text("●", "green") if line.key in self._selected else Text(" ")
-            return Text.assemble(
-                "▶" if n == self.cursor.index else " ",
-                mark,
-                " ",
-                cut(line.left, side, keep_end=True),
-                rest,
-                " ",
-                answer,
-            )
+            context = keyword_line(line, side, width - tail - side - 5)
+            return Text.assemble("▶" if n == self.cursor.index else " ", mark, " ", context, " ", answer)
 
         return [row(n) for n in shown]
 

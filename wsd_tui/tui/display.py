@@ -3,11 +3,15 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
 from rich.text import Text
 
 from wsd_tui.domain import Item, Sense
+
+if TYPE_CHECKING:
+    from wsd_tui.project.concordance import Line
 
 TARGET = "bold yellow"
 ACCENT = "cyan"
@@ -49,6 +53,15 @@ def marked(item: Item, start: int = 0, end: int | None = None) -> Text:
     return line.append(text[done:end])
 
 
+def keyword_line(line: "Line", left: int, right: int) -> Text:
+    """So many cells before the target, and so many from it on."""
+    size = len(line.target)
+    spans = (0, size), *((size + start, size + end) for start, end in line.parts)
+    rest = marked(Item(line.target + line.right, spans, ""))
+    rest.truncate(max(right, 1), overflow="crop", pad=True)
+    return Text.assemble(cut(line.left, left, keep_end=True), rest)
+
+
 def snippet(item: Item, side: int) -> Text:
     """The target with whole words up to so many characters on each side."""
     start, end = max(item.spans[0][0] - side, 0), item.spans[-1][1] + side
@@ -68,6 +81,7 @@ def title(sense: Sense) -> str:
 
 def described(sense: Sense) -> Text:
     name = title(sense) or ("" if sense.gloss else sense.name)
+    name = f"[{name}]" if name[:1].isdigit() else name  # or it would read as another key
     return Text.assemble(plain(name, "bold"), "  " * bool(name), plain(sense.gloss))
 
 

@@ -44,9 +44,19 @@ def choices(store: Store, word: Word) -> list[Choice]:
 
 def label_text(store: Store, word: Word, label: Label) -> str:
     """A label as its keys and names."""
-    names = store.inventory(word.lemma).names(word.pos)
+    names = store.names(word)
     known = {choice.id: choice.short for choice in choices(store, word)}
     return " + ".join(OUTCOME_NAMES.get(each) or known.get(each) or names[each] for each in label)
+
+
+async def ask_sense(page: Page, question: str, advice: str = "") -> tuple[str, str] | tuple[()] | None:
+    """A name and then a gloss, unless both come as NAME=GLOSS. Nothing for an empty name, and None for Escape."""
+    if not (answer := await page.ask(question, advice=advice)):
+        return None if answer is None else ()
+    name, equals, typed = map(str.strip, answer.partition("="))
+    advice = "A few words help the model. It may stay empty."
+    gloss = typed if equals else await page.ask(f"Gloss of '{name}'", advice=advice)
+    return None if gloss is None else (name, gloss)
 
 
 class MenuPage(Page):
@@ -67,6 +77,7 @@ class MenuPage(Page):
         self.probabilities: dict[str, float] = {}
         self.pointed: str | None = None  # the class at ▶
         self.wide = False
+        self._suggestion: str | None = None
         self._filter = ""
         self._marks: set[str] | None = None
         self._scrolled = 0
@@ -76,7 +87,9 @@ class MenuPage(Page):
             self.pointed, self._marks, self._filter, self._scrolled, self.typing = None, None, "", 0, False
             self.cursor.top = self.cursor.index = 0
         self.item, self.probabilities = item, probabilities
-        self.pointed = self.pointed or suggestion
+        if self.pointed in (None, self._suggestion):  # it follows the model until the person moves it
+            self.pointed = suggestion
+        self._suggestion = suggestion
 
     def choose(self, label: Label) -> None:
         raise NotImplementedError
@@ -227,13 +240,10 @@ class MenuPage(Page):
 
     @flow
     async def action_new_sense(self) -> None:
-        if (item := self.item) and (name := await self.ask(f"Name of the new sense of {item.word}")):
-            senses.Draft(self.session.project).check_name(item.word, name)
-            gloss = await self.ask(f"Gloss of '{name}'", advice="A few words help the model. It may stay empty.")
-            if gloss is not None:
-                self.pointed = senses.new_sense(self.session.project, item.word, name, gloss).id
-                self.session.want()
-                self.say(f"Made '{name}'. Enter gives it to this sentence.")
+        if (item := self.item) and (new := await ask_sense(self, f"Name of the new sense of {item.word}")):
+            self.pointed = senses.new_sense(self.session.project, item.word, *new).id
+            self.session.want()
+            self.say(f"Made '{new[0]}'. Enter gives it to this sentence.")
 
     def action_glosses(self) -> None:
         from wsd_tui.tui.dialogs import Reader

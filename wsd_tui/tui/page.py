@@ -31,7 +31,6 @@ Line = Text | Strip
 
 _NO_STYLE = Style()  # under NO_COLOR, Textual needs every segment to have a style
 MOVES = {"up": -1, "down": 1, "pageup": -15, "pagedown": 15, "home": -(10**9), "end": 10**9}
-CHROME = 5  # the title, the message, the keys and two rules
 
 
 def key(keys: str, name: str, description: str, hint: str = "") -> Binding:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rich.text import Text
 
-COLOURS = ("green", "cyan", "magenta", "yellow", "red", "blue")
+COLOURS = ("green", "cyan", "magenta", "red", "blue")
 MARKERS = "•+x*o#"
 
 

@@ -1,6 +1,7 @@
 """The project's figures as tables and lines. The dashboard and the commands show the same ones."""
 
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from rich.console import Group, RenderableType
@@ -8,8 +9,8 @@ from rich.table import Table
 from rich.text import Text
 
 from wsd_tui.domain import counted
-from wsd_tui.engine.status import Estimate, Status, WordFacts
-from wsd_tui.tui.display import cut, percent, plain
+from wsd_tui.engine.status import Estimate, SenseFacts, Status, WordFacts
+from wsd_tui.tui.display import percent, plain
 from wsd_tui.tui.plots import Series, plot
 
 if TYPE_CHECKING:
@@ -64,9 +65,8 @@ def curve(status: Status, width: int, height: int) -> Text:
         lines.append(Series("95%", x, [point.accuracy.low or 0 for point in points], "green", "·"))
         lines.append(Series("", x, [point.accuracy.high or 0 for point in points], "green", "·"))
     if status.gold:
-        lines.append(
-            Series("gold", x, [point.gold or 0 for point in points], "yellow", "+" if lines[1:] else "braille")
-        )
+        marker = "+" if lines[1:] else "braille"
+        lines.append(Series("gold", x, [point.gold or 0 for point in points], "magenta", marker))
     if status.accuracy.estimate is not None:
         lines.append(Series("accuracy", x, [point.accuracy.estimate or 0 for point in points]))
     return plot(lines, width, height)
@@ -77,22 +77,26 @@ def lemma_row(word: WordFacts) -> tuple[str, ...]:
     return word.word, f"{word.items:,}", f"{word.labels:,}", errors, word.state
 
 
-def senses(word: WordFacts) -> RenderableType:
-    def row(index: int) -> tuple[object, ...]:
-        sense = word.senses[index]
-        name = cut(sense.gloss, 28) if "%" in sense.name and sense.gloss else sense.name
-        confused = ", ".join(f"{other} ×{count}" for other, count in list(sense.confused_with.items())[:2])
+def senses(word: WordFacts, *, keys: bool = False) -> RenderableType:
+    """A WordNet key tells a person nothing, so a gloss stands in. With `keys`, scripts get those as well."""
+    names = {sense.name: sense.gloss if "%" in sense.name and sense.gloss else sense.name for sense in word.senses}
+
+    def row(sense: SenseFacts) -> tuple[object, ...]:
+        confused = (f"{names.get(other, other)[:18]} ×{count}" for other, count in sense.confused_with.items())
+        name = names[sense.name]
         return (
-            name,
+            f"{sense.name} {name[:40]}" if keys and name != sense.name else name[:23] + "…" * (len(name) > 23),
             interval(sense.frequency),
             sense.labels,
             percent(sense.recall),
-            confused if sense.labels else "no example yet",
+            ", ".join(islice(confused, 2)) if sense.labels else "no example yet",
         )
 
+    rows = table(["sense", ">in the corpus", ">labels", ">recall", "taken for"], map(row, word.senses))
+    rows.columns[0].no_wrap = True
     return Group(
         Text.assemble(plain(word.word, "bold"), "  ", plain(word.advice)),
-        table(["sense", ">in the corpus", ">labels", ">recall", "taken for"], map(row, range(len(word.senses)))),
+        rows,
         Text("Recall is on the labelled items, each left out in turn; they are harder than most.", "dim"),
     )
 

@@ -10,7 +10,7 @@ from wsd_tui.domain import Sense, Word, WsdError, counted
 from wsd_tui.project import labelling, senses
 from wsd_tui.tui.dialogs import Picker
 from wsd_tui.tui.display import ACCENT, plain, sides
-from wsd_tui.tui.menu import choices
+from wsd_tui.tui.menu import ask_sense, choices
 from wsd_tui.tui.page import Line, Page, flow, key
 
 
@@ -56,8 +56,8 @@ class SenseEditor(Page):
 
     @flow
     async def action_new_sense(self) -> None:
-        if text := await self.ask("New sense, as NAME or NAME=GLOSS"):
-            sense = senses.new_sense(self.session.project, self._word, *text.partition("=")[::2])
+        if new := await ask_sense(self, "Name of the new sense"):
+            sense = senses.new_sense(self.session.project, self._word, *new)
             self._done(f"Made '{sense.name}'.")
 
     @flow
@@ -86,9 +86,9 @@ class SenseEditor(Page):
     @flow
     async def action_split(self) -> None:
         sense = self._sense()
-        parts: list[str] = []
-        question, advice = (f"Split '{sense.name}': part %d, as NAME or NAME=GLOSS", "An empty line ends the list.")
-        while part := await self.ask(question.replace("%d", str(len(parts) + 1)), advice=advice):
+        parts: list[tuple[str, str]] = []
+        advice = "An empty line ends the list."
+        while part := await ask_sense(self, f"Split '{sense.name}': the name of part {len(parts) + 1}", advice):
             parts.append(part)
         if parts and part is not None:
             queued = senses.split(self.session.project, self._word, sense.name, parts)

@@ -1,16 +1,17 @@
 """The guided start: a few questions, the word's forms, and on to the annotator."""
 
 import asyncio
-from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 from typing import ClassVar, TypeVar
 
 from rich.text import Text
 from textual.binding import BindingType
 
-from wsd_tui.domain import WsdError
-from wsd_tui.project.starting import Start
+from wsd_tui.domain import WsdError, progress_text
+from wsd_tui.project.starting import Form, Start
+from wsd_tui.project.workspace import some
 from wsd_tui.tui.app import Shell
 from wsd_tui.tui.display import ACCENT, cut, plain
 from wsd_tui.tui.page import Line, Page, flow, key
@@ -18,7 +19,7 @@ from wsd_tui.tui.page import Line, Page, flow, key
 T = TypeVar("T")
 QUESTIONS = (
     ("Language", "Which language is your text in?", "en, de, fr and so on."),
-    ("Lemma", "Which word?", "Its dictionary form, with .n, .v, .a or .r if you like: bank.n."),
+    ("Lemma", "Which word or words?", "Dictionary forms, with .n, .v, .a or .r if you like: bank.n, line."),
     (
         "Senses",
         "Where do its senses come from?",
@@ -40,7 +41,7 @@ class Guide(Page):
         super().__init__()
         self._start = start
         self._answers: dict[str, str] = {}
-        self._forms: Counter[str] | None = None
+        self._forms: list[Form] | None = None
         self._busy = ""
 
     def on_mount(self) -> None:
@@ -59,16 +60,19 @@ class Guide(Page):
         lines = [Text.assemble("  ", cut(name, 10, "dim"), plain(value)) for name, value in self._answers.items()]
         if self._forms is None:
             return lines or [Text("  Four questions, and you can start labelling.")]
-        forms = self._forms.most_common()
-        lines += [Text(), Text.assemble("      ", cut("form", 30), "   hits", style=ACCENT)]
-        for n in self.cursor.visible(len(forms), height - len(lines)):
-            box = "[ ] " if forms[n][0] in self._start.removed else "[x] "
-            lines.append(self.cursor.row(n, box, cut(forms[n][0], 30), f"{forms[n][1]:>7,}"))
+        if left_out := self._start.left_out:
+            names = some((Path(each.partition(": ")[0]).name for each in left_out), 3)
+            lines.append(plain(f"  Not read, unless saved as plain text: {names}", "bold red"))
+        lines += [Text(), Text.assemble("      ", cut("lemma", 22), cut("form", 30), "   hits", style=ACCENT)]
+        for n in self.cursor.visible(len(self._forms), height - len(lines)):
+            word, text = form = self._forms[n]
+            box = "[ ] " if form in self._start.removed else "[x] "
+            lines.append(self.cursor.row(n, box, cut(str(word), 22), cut(text, 30), f"{self._start.hits[form]:>7,}"))
         return lines
 
     async def _patiently(self, what: str, work: Callable[[], T]) -> T:
         def progress(doing: str, done: int, total: int | None) -> None:
-            self._busy = f"{doing} {done:,}" + (f"/{total:,}" if total else "")
+            self._busy = progress_text(doing, done, total)
             self.app.call_from_thread(self.redraw)
 
         self._start.progress, self._busy = progress, f"{what}…"
@@ -82,7 +86,7 @@ class Guide(Page):
     async def _interview(self) -> None:
         """Each question is asked until its answer is usable. Escape goes back by one."""
         start, place, problem = self._start, 0, ""
-        takers = (start.set_language, start.set_lemma, start.set_senses, start.set_text)
+        takers = (start.set_language, start.set_lemmas, start.set_senses, start.set_text)
         typed = {"Language": "en"}
         while 0 <= place < len(QUESTIONS):
             name, question, advice = QUESTIONS[place]
@@ -101,10 +105,14 @@ class Guide(Page):
             self.redraw()
         if place < 0:
             self.app.exit()
-        self._forms = start.hits
+        self._list_forms()
 
-    def _here(self) -> str | None:
-        return self._forms.most_common()[self.cursor.index][0] if self._forms and not self._busy else None
+    def _list_forms(self) -> None:
+        hits = self._start.hits
+        self._forms = sorted(hits, key=lambda form: (form[0], -hits[form]))
+
+    def _here(self) -> Form | None:
+        return self._forms[self.cursor.index] if self._forms and not self._busy else None
 
     def action_switch(self) -> None:
         if form := self._here():
@@ -112,9 +120,9 @@ class Guide(Page):
 
     @flow
     async def action_add_form(self) -> None:
-        if self._here() and (form := await self.ask("Another form; ... marks a gap, as in 'bringt ... um'")):
-            await self._patiently("Searching", lambda: self._start.add_form(form))
-            self._forms = self._start.hits
+        if (here := self._here()) and (form := await self.ask("Another form; ... marks a gap, as in 'bringt ... um'")):
+            await self._patiently("Searching", lambda: self._start.add_form(here[0], form))
+            self._list_forms()
 
     def action_begin(self) -> None:
         if self._here():
