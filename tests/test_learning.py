@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from wsd_tui.domain import Item, Sense, Word, WsdError
 from wsd_tui.features.featuriser import Featuriser
 from wsd_tui.features.rows import Rows, unit
-from wsd_tui.learning import ridge
+from wsd_tui.learning import bounded, ridge
 from wsd_tui.learning.base import Learner, Model
 from wsd_tui.learning.strategies import choose, gain, groups, likeness, novelty, similarity
 from wsd_tui.learning.task import prepare, restore, why
@@ -99,9 +99,18 @@ def test_the_bounded_form_agrees_with_the_exact_one(monkeypatch):
     (rows, labels), test = clusters(60), clusters(9, seed=1)[0]
     exact = learner().fit(rows, labels)
     monkeypatch.setattr(ridge, "MOST_EXACT", 10)
-    bounded = learner().fit(rows, labels)
-    assert np.allclose(bounded.probabilities(test), exact.probabilities(test), atol=1e-4)
-    assert np.allclose(bounded.left_out(), exact.left_out(), atol=1e-4)
+    model = learner().fit(rows, labels)
+    assert np.allclose(model.probabilities(test), exact.probabilities(test), atol=1e-4)
+    assert np.allclose(model.left_out(), exact.left_out(), atol=1e-4)
+
+
+def test_the_bounded_form_does_not_depend_on_earlier_fits(monkeypatch):
+    monkeypatch.setattr(ridge, "MOST_EXACT", 5)
+    monkeypatch.setattr(bounded, "_BLOCK", 8)
+    (rows, labels), used = clusters(30), learner()
+    for given_labels in labels[:17], labels[:18], labels[:9], [labels[1], *labels[1:19]], labels:
+        models = (each.fit(rows[: len(given_labels)], given_labels) for each in (used, learner()))
+        assert np.array_equal(*(model.probabilities(rows) for model in models))
 
 
 def test_glosses_tag_before_any_label_and_explain_it():

@@ -11,7 +11,8 @@ from wsd_tui.settings import Settings
 from wsd_tui.store.inventory import Inventory
 from wsd_tui.store.store import Store
 
-ROWS_IN_MEMORY = 30_000
+MEMORY = 128 << 20  # bytes for the trainers of other words than the newest
+RANKED = 30_000  # items, of all words together
 WIDEST_WINDOW = 3000
 
 
@@ -51,7 +52,7 @@ class Engine:
         if trainer is None or trainer.edition != self.store.version(word)[0]:
             trainer = self.new_trainer(word)
             weight = sum(each.weight for each in self._trainers.values())
-            while weight > ROWS_IN_MEMORY:
+            while weight > MEMORY:
                 weight -= self._trainers.pop(next(iter(self._trainers))).weight
         self._trainers[word] = trainer
         return trainer
@@ -60,7 +61,7 @@ class Engine:
         """How much of a pool is ranked. It grows with the labels, and never depends on what is cached."""
         labels = len(self.store.ledger(word).judgements)
         words = len(self.store.words()) or 1
-        first, widest = (min(max(8000 // words, 64), 1000), min(max(ROWS_IN_MEMORY // words, 64), WIDEST_WINDOW))
+        first, widest = (min(max(8000 // words, 64), 1000), min(max(RANKED // words, 64), WIDEST_WINDOW))
         size = min(first * (1 + labels // 10), widest) + labels // 50 * 50
         return min(size, len(self.store.items(word)))
 

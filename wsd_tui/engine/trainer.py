@@ -13,6 +13,7 @@ from wsd_tui.domain import Item, Label, Record, Word
 from wsd_tui.features.featuriser import Featuriser
 from wsd_tui.features.rows import NO_ROWS, Array, Rows
 from wsd_tui.learning.base import Learner, Model
+from wsd_tui.learning.regression import MOST_EXACT
 from wsd_tui.learning.task import prepare
 from wsd_tui.settings import Settings
 from wsd_tui.store.inventory import Inventory
@@ -22,6 +23,7 @@ from wsd_tui.store.store import Store
 Corpus = Callable[[Word], Sequence[Record]]
 """Labelled examples from outside the project, such as SemCor's, with the names of their senses."""
 
+STEP = 1024  # labelled items that are read at once
 SAMPLE = 128
 SMALLEST_SAMPLE = 16
 
@@ -110,7 +112,10 @@ class Trainer:
             examples = self._gathered()
             differing = compress(range(len(examples)), map(ne, examples, self._examples))
             same = next(differing, min(len(examples), len(self._examples)))
-            self._rows = Rows.stack([self._rows[:same], self.rows(self._items(examples[same:]))])
+            rows = self._rows[:same]
+            for start in range(same, len(examples), STEP):
+                rows = Rows.stack([rows, self.rows(self._items(examples[start : start + STEP]))])
+            self._rows = rows
             self._models = {size: model for size, model in self._models.items() if size <= same}
             self._examples, self._judged = examples, judged
         return self._examples, self._rows
@@ -182,5 +187,7 @@ class Trainer:
 
     @property
     def weight(self) -> int:
-        """Roughly the rows that it holds in memory."""
-        return 100 + len(self._window) + 2 * len(self._examples)
+        """Roughly the bytes that it holds: its rows, and matrices that are square in the labels up to a limit."""
+        labels, window = len(self._examples), len(self._window)
+        square = min(labels, MOST_EXACT) * (8 * min(labels, MOST_EXACT) + window) * 5
+        return 7000 * (30 + window + labels) + square

@@ -62,7 +62,7 @@ class Featuriser:
         self._common = Shards(resources.cache_folder() / vectors)
         analyses = Path("analyses", digest(settings.analyser, settings.language))
         self._analyses = Shards(cache / analyses) if cache else None
-        self._vectors, self._tokens, self._columns = _Recent(20_000), _Recent(4_000), _Recent(30_000)
+        self._vectors, self._tokens, self._columns = _Recent(15_000), _Recent(4_000), _Recent(30_000)
         self._encoder: Encoder | None = None
 
     def load_encoder(self, download: bool = True) -> None:
@@ -154,7 +154,7 @@ class Featuriser:
 
     def _sparse(self, items: Sequence[Item], specs: list[str], keep: bool) -> list[Array]:
         analysed: dict[str, tuple[Token, ...]] = {}
-        keys = [(i.text, str(i.spans), i.lemma, i.pos, i.before, i.after, tuple(i.tokens)) for i in items]
+        keys = [hash((i.text, str(i.spans), i.lemma, i.pos, i.before, i.after, tuple(i.tokens))) for i in items]
 
         def columns(spec: str) -> list[Array]:
             def make(places: Iterable[int]) -> list[Array]:

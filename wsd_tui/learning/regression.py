@@ -14,7 +14,6 @@ from wsd_tui.learning.geometry import GRID, Linear, Points, Space
 RIDGE = 0.3
 BIAS = 0.3  # the kernel's constant, through which a label tells how common its sense is
 MOST_EXACT = 1500
-_MOST_COLUMNS = 768
 
 _serials = itertools.count()
 
@@ -28,7 +27,7 @@ def _agreement(first: Array, second: Array) -> int:
     return int(np.argmax(differs.reshape(size, -1).any(axis=1))) if differs.any() else size
 
 
-def _common_rows(first: Rows, second: Rows) -> int:
+def common_rows(first: Rows, second: Rows) -> int:
     if not (len(first) and len(second)):
         return 0
     columns = _agreement(first.columns, second.columns)
@@ -58,7 +57,7 @@ class Basis:
 
     def moved_to(self, rows: Rows, space: Space, prior: Callable[[Rows], Array]) -> "Basis":
         """The basis of `rows`. Nothing is computed again for the leading rows that it shares with this one."""
-        kept = _common_rows(self.rows, rows)
+        kept = common_rows(self.rows, rows)
         old = self.whitener[:kept, :kept]
         if kept == len(rows):
             return Basis(rows, self.points[:kept], self.prior[:kept], old, self.serials[:kept])
@@ -125,39 +124,3 @@ class Pool:
         """The posterior covariance of some rows, the regression being read as a Gaussian process."""
         points, explained = self.points[places], basis.whitener @ self.kernel(basis)[:, places]
         return np.asarray(points.gram() + BIAS - explained.T @ explained)
-
-
-def bounded(rows: Rows, space: Space, targets: Array) -> tuple[Linear, Callable[[], Array]]:
-    """The regression in time linear in the rows, on the vectors and only the commonest sparse columns.
-
-    Gives the function, and a way to get the left-out predictions.
-    """
-    points = space.embed(rows)
-    columns, counts = np.unique(points.columns, return_counts=True)
-    width = points.dense.shape[1]
-    columns = np.sort(columns[np.argsort(-counts, kind="stable")[: max(2 * _MOST_COLUMNS - width, _MOST_COLUMNS)]])
-    sparse = rows.narrowed(columns)
-    blocks = [slice(start, start + 2000) for start in range(0, len(points), 2000)]
-
-    def features(block: slice) -> Array:
-        scaled = sparse[block].toarray() * points.scales[block, None]
-        return np.hstack([points.dense[block] / GRID, scaled, np.full((len(scaled), 1), BIAS**0.5)])
-
-    gram = RIDGE * np.eye(width + len(columns) + 1)
-    moments = np.zeros((len(gram), targets.shape[1]))
-    for block in blocks:
-        part = features(block)
-        gram += part.T @ part
-        moments += part.T @ targets[block]
-    weights = np.linalg.solve(gram, moments)
-
-    def left_out() -> Array:
-        inverse, predictions = np.linalg.inv(gram), np.empty_like(targets)
-        for block in blocks:
-            part = features(block)
-            leverage = (part @ inverse * part).sum(axis=1, keepdims=True)
-            predictions[block] = (part @ weights - leverage * targets[block]) / (1 - leverage)
-        return predictions
-
-    small = weights.astype(np.float32)
-    return Linear(small[:width] / GRID, columns, small[width:-1], BIAS**0.5 * weights[-1]), left_out

@@ -9,9 +9,10 @@ import numpy as np
 
 from wsd_tui.features.rows import Array, Rows
 from wsd_tui.learning.base import Learner, Model, Task, one_thread, softmax
+from wsd_tui.learning.bounded import Moments
 from wsd_tui.learning.geometry import Linear, Space, centre_of, cosine_scales
 from wsd_tui.learning.prior import prior_of
-from wsd_tui.learning.regression import MOST_EXACT, Basis, Pool, bounded
+from wsd_tui.learning.regression import MOST_EXACT, Basis, Pool
 
 
 def _prior_scores(prior: Linear, rows: Rows) -> Array:
@@ -133,6 +134,7 @@ class RidgeLearner(Learner):
         with one_thread():
             self.prior = prior_of(task)
         self._basis = Basis.empty(self.space, len(task.senses))
+        self._moments: Moments | None = None
         self._pool: tuple[Pool, Array, Array] | None = None
 
     @staticmethod
@@ -166,8 +168,14 @@ class RidgeLearner(Learner):
             corrections: Callable[[], Array] = partial(basis.left_out, exact.errors)
         else:
             prior = _prior_scores(self.prior, rows)
-            correction, corrections = bounded(rows, self.space, _errors(prior, targets))
-            model = RidgeModel(classes, self.prior, self.space, counts, lambda: correction)
+            errors = _errors(prior, targets)
+            blocks = Moments.of_blocks(rows, errors, self.space, self._moments)
+            if self._moments is None or len(self._moments.rows) <= len(rows):
+                self._moments = blocks
+            model = RidgeModel(classes, self.prior, self.space, counts, lambda: blocks.extended(rows, errors).linear())
+
+            def corrections() -> Array:
+                return blocks.extended(rows, errors).left_out()
 
         @cache
         @one_thread()

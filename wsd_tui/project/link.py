@@ -1,6 +1,6 @@
 """The annotator's end of the line to a worker."""
 
-import subprocess
+import os
 import sys
 import threading
 import time
@@ -10,6 +10,7 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from queue import SimpleQueue
+from subprocess import DEVNULL, PIPE, Popen
 from typing import IO, Any
 
 from wsd_tui.domain import WsdError
@@ -29,9 +30,9 @@ class Link:
         self.alive = True
         # -P keeps the current folder, which may be a stranger's project, off the import path.
         command = [sys.executable, "-P", "-m", "wsd_tui.project.worker", str(folder.resolve()), annotator]
-        self.process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
-        )
+        # Without this, glibc keeps the room of large arrays that have been freed.
+        variables = {"MALLOC_MMAP_THRESHOLD_": str(4 << 20), "MALLOC_TRIM_THRESHOLD_": str(16 << 20), **os.environ}
+        self.process = Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=variables)
         threading.Thread(target=self._read, args=[self.process.stdout], daemon=True).start()
         threading.Thread(target=self._write, args=[self.process.stdin], daemon=True).start()
 
