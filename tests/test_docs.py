@@ -18,7 +18,10 @@ from wsd_tui.settings import Settings
 ROOT = SAMPLES.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 SCREENS = {"annotate": "»", "demo": "»", "dashboard": "Labelled"}
-PATH = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+PROGRAMS = os.environ.get("WSD_TUI_TEST_PROGRAMS", Path(sys.executable).parent)  # benchmarks/installs.py sets these
+USER = {"PATH": f"{PROGRAMS}{os.pathsep}{os.environ['PATH']}"}
+if home := os.environ.get("WSD_TUI_TEST_HOME"):
+    USER |= {"HOME": home, "WSD_TUI_CACHE": f"{home}/.cache/wsd-tui"}
 
 
 def blocks(page, *kinds):
@@ -37,13 +40,13 @@ def test_the_commands_of_a_page_run_in_order(page, tmp_path, shared, english_enc
     for kind, code in blocks(page, "sh", "python"):
         for line in code.splitlines() if kind == "sh" else [shlex.join(["python", "-c", code])]:
             if shown := SCREENS.get(line.split()[1]):
-                with Terminal("-c", line, program=("sh",), cwd=tmp_path, PATH=PATH, TMPDIR=str(tmp_path)) as terminal:
+                with Terminal("-c", line, program=("sh",), cwd=tmp_path, TMPDIR=str(tmp_path), **USER) as terminal:
                     terminal.sees(shown)
                     terminal.press("1")
                     assert terminal.finish() == 0, line
             else:
                 done = subprocess.run(
-                    line, shell=True, cwd=tmp_path, env=os.environ | {"PATH": PATH}, capture_output=True, text=True
+                    line, shell=True, cwd=tmp_path, env=os.environ | USER, capture_output=True, text=True
                 )
                 assert done.returncode == 0, f"{line}\n{done.stderr}"
 

@@ -7,6 +7,8 @@ import numpy as np
 
 from wsd_tui import resources
 from wsd_tui.domain import digest
+from wsd_tui.features.rows import NO_ROWS, Rows
+from wsd_tui.learning.strategies import choose
 
 BERT = "google-bert/bert-base-uncased"
 warnings.filterwarnings("ignore")
@@ -51,6 +53,24 @@ def cached_vectors(items):
         path.parent.mkdir(parents=True, exist_ok=True)
         np.save(path, target_vectors(items))
     return np.load(path)
+
+
+class Ours:
+    """wsd-tui's learner and strategy on vectors alone, driven as the others are."""
+
+    def __init__(self, vectors, learner, classes):
+        self.pool, self.learner, self.classes = Rows.of(vectors, [[]] * len(vectors)), learner, classes
+        self.rows, self.labels, self.open = NO_ROWS, [], np.ones(len(vectors), bool)
+        self.rng = np.random.default_rng(0)
+
+    def ask(self):
+        return choose("default", self.model, self.pool, np.flatnonzero(self.open), 1, self.rng)[0]
+
+    def tell(self, places, classes):
+        self.open[places] = False
+        self.rows = Rows.stack([self.rows, self.pool[places]])
+        self.labels += [self.classes[each] for each in classes]
+        self.model = self.learner.fit(self.rows, self.labels)
 
 
 class ActiveMl:
