@@ -76,7 +76,7 @@ def reranking():
 
     def steps(labels, seed):
         run = Run(setup, experimenting.variant(project, "default", seed=seed))
-        run.spend(labels - 5)  # so that the timed steps lie around that number
+        run.spend(labels)
         keys, rows = run.engine.window(word)
         assert len(keys) == len(setup.answers)
         answers = np.array([classes.index(setup.answers[key]) for key in keys])
@@ -118,7 +118,7 @@ def screens():
     key_press_row("50,000 items", *where)
     key_press_row("160x48, dashboard beside the sentence", *where, size=(160, 48))
     with Terminal("dashboard", "-p", project.folder) as dashboard:
-        watching = threading.Thread(target=lambda: dashboard.read(75), daemon=True)
+        watching = threading.Thread(target=lambda: dashboard.read(90), daemon=True)
         watching.start()
         key_press_row("dashboard in a second terminal", *where)
         watching.join()

@@ -98,7 +98,7 @@ def first_item(*arguments, repeats=5, **options):
     return float(np.median(times))
 
 
-def presses(terminal, count=150, gap=0.15):
+def presses(terminal, count=120, gap=0.15):
     """Milliseconds from each key to the last byte of the screen that it brings, and the bytes."""
     times, sizes = [], []
     terminal.sees("»")
@@ -116,12 +116,17 @@ def presses(terminal, count=150, gap=0.15):
 
 
 def key_presses(*arguments, size=(80, 24), linger=0):
-    """The p95 of the annotator and of a bare app in milliseconds, and the megabytes of the annotator and its worker."""
-    with Terminal(program=BARE, size=size) as terminal:
-        bare = np.percentile(presses(terminal)[0], 95)
+    """The p95 of the annotator and of the better of two bare runs in milliseconds, and the peak megabytes."""
+
+    def bare():
+        with Terminal(program=BARE, size=size) as terminal:
+            return float(np.percentile(presses(terminal)[0], 95))
+
+    before = bare()
     with Terminal(*arguments, size=size) as terminal:
         terminal.sees("»")
         terminal.read(1.5)  # the worker has started, and is busy
         ours = np.percentile(presses(terminal)[0], 95)
         terminal.read(linger)
-        return float(ours), float(bare), memory(terminal.child.pid)
+        peak = memory(terminal.child.pid)
+    return float(ours), min(before, bare()), peak

@@ -19,6 +19,7 @@ class Ledger:
         self.clocks: dict[str, int] = {}  # when each of those was
         self.audited: set[str] = set()  # the items that the audit asked about
         self.stale: dict[str, Label] = {}  # labels with a retired sense: exported, asked again, not learnt
+        self._counts: Counter[Label] = Counter()
 
     def apply(self, event: Judge) -> None:
         key, who = event.judgement.item, event.judgement.annotator
@@ -37,14 +38,21 @@ class Ledger:
                 said[who] = event
         label = self._verdict(key)
         self.stale.pop(key, None)
+        if key in self.labels:
+            self._counts[self.labels[key]] -= 1
         if self._inventory.usable(label):
             self.labels[key] = label
+            self._counts[label] += 1
             self.clocks.setdefault(key, event.clock)
         else:
             self.labels.pop(key, None)
             self.clocks.pop(key, None)
             if label:
                 self.stale[key] = label
+
+    def count(self, class_id: str) -> int:
+        """How many labels name a class."""
+        return sum(count for label, count in self._counts.items() if class_id in label)
 
     def _ruling(self, key: str) -> Label:
         return self._inventory.label(self.rulings[key].judgement.label) if key in self.rulings else ()
@@ -98,9 +106,8 @@ class Ledger:
     def disputed(self) -> list[str]:
         """The items on which annotators differ and nobody has ruled."""
         shared = (key for key, said in self.judgements.items() if len(said) > 1)
-        return [
-            k for k in shared if not self._inventory.usable(self._ruling(k)) and len({*self._votes(k).values()}) > 1
-        ]
+        unruled = (key for key in shared if not self._inventory.usable(self._ruling(key)))
+        return [key for key in unruled if len({*self._votes(key).values()}) > 1]
 
     def seen_by(self, key: str, annotator: str) -> bool:
         """Whether someone has labelled an item or ruled on it."""

@@ -1,6 +1,5 @@
 """The annotator: one press labels and moves on."""
 
-from collections import Counter
 from collections.abc import Sequence
 from importlib import import_module
 from typing import ClassVar
@@ -52,8 +51,7 @@ class Annotator(MenuPage):
 
     def __init__(self) -> None:
         super().__init__()
-        self._counts: tuple[object, Counter[str], int] = (None, Counter(), 0)
-        self._side: tuple[object, list[Strip]] = (None, [])
+        self._side: tuple[object, list[Strip], list[Strip]] = (None, [], [])  # the last with blanks to its left
 
     def redraw(self) -> None:
         question = self.session.current
@@ -68,25 +66,13 @@ class Annotator(MenuPage):
             raise WsdError("the project has no lemma yet; add text with `wsd-tui add`")
         return words[0]
 
-    def _tally(self, word: Word) -> tuple[Counter[str], int]:
-        """The labels of each sense, and of the word."""
-        store = self.session.project.store
-        if self._counts[0] != (stamp := (word, store.version(word))):
-            labels = Counter(store.ledger(word).labels.values())
-            senses: Counter[str] = Counter()
-            for label, count in labels.items():
-                senses.update(dict.fromkeys(label, count))
-            self._counts = stamp, senses, labels.total()
-        return self._counts[1:]
-
     def heading(self) -> tuple[Text, Text]:
         session, left, right = self.session, Text("wsd-tui", "dim"), Text()
         if self.item:
-            labelled = self._tally(self.item.word)[1]
+            labelled = len(session.project.store.ledger(self.item.word).labels)
             remaining = max(len(session.project.store.items(self.item.word)) - labelled, 0)
-            left = Text.assemble(
-                left, "  ", plain(self.item.word, "bold"), f"  {labelled:,} labelled · {remaining:,} left"
-            )
+            left.append("  ")
+            left = Text.assemble(left, plain(self.item.word, "bold"), f"  {labelled:,} labelled · {remaining:,} left")
         if status := session.status:
             if status.accuracy.estimate is not None:
                 right = Text.assemble("accuracy ", (str(status.accuracy), "bold"))
@@ -98,7 +84,9 @@ class Annotator(MenuPage):
 
     def aside(self, class_id: str) -> str:
         question = self.session.current
-        count = self._tally(question.item.word)[0][class_id] if question and not question.blind else 0
+        if question is None or question.blind:
+            return ""
+        count = self.session.project.store.ledger(question.item.word).count(class_id)
         return f"({count})" if count else ""
 
     def body(self, width: int, height: int) -> Sequence[Line]:
@@ -109,13 +97,13 @@ class Annotator(MenuPage):
         from wsd_tui.tui.reports import compact
 
         status = self.session.status
-        if self._side[0] != (stamp := (id(status), height)):
-            self._side = stamp, self.rendered(compact(status, SIDE - 2, height), SIDE - 2) if status else []
-        border = self.strip(Text("│ ", "dim"), 2)
-        left, right = ([*each, *[Text()] * height][:height] for each in (lines, self._side[1]))
-        return [
-            Strip.join([self.strip(a, main), border, self.strip(b, SIDE - 1)]) for a, b in zip(left, right, strict=True)
-        ]
+        if self._side[0] != (stamp := (status, width, height)):
+            drawn = self.rendered(compact(status, SIDE - 2, height), SIDE - 2) if status else []
+            border, blank = self.strip(Text("│ ", "dim"), 2), self.strip(Text(), main)
+            side = [border + self.strip(line, SIDE - 1) for line in [*drawn, *[blank] * height][:height]]
+            self._side = stamp, side, [blank + line for line in side]
+        _, side, alone = self._side
+        return [*(self.strip(a, main) + b for a, b in zip(lines, side, strict=False)), *alone[len(lines) :]]
 
     def _empty(self) -> list[Text]:
         session, keys = self.session, {name: shown for name, (shown, _) in self.commands.items()}
@@ -188,9 +176,8 @@ class Annotator(MenuPage):
             marks = "⚑" * said.flag + "✎" * bool(said.note)
             return sides(snippet(item, (width - 40) // 2), cut(f"{marks:2} {answer}", 26, ACCENT), width)
 
-        if (
-            index := await self.app.push_screen_wait(Picker("Your answers: enter relabels", len(history), row))
-        ) is not None:
+        picker = Picker("Your answers: enter relabels", len(history), row)
+        if (index := await self.app.push_screen_wait(picker)) is not None:
             self.session.show(history[index][0])
 
     @flow
@@ -255,9 +242,8 @@ class Annotator(MenuPage):
         self._visit("sense_editor", self._word())
 
     def action_workbench(self) -> None:
-        self._visit(
-            "workbench", self._word(), None if self.session.current and self.session.current.blind else self.item
-        )
+        blind = self.session.current and self.session.current.blind
+        self._visit("workbench", self._word(), None if blind else self.item)
 
     def action_adjudicate(self) -> None:
         self._visit("adjudication")

@@ -2,6 +2,7 @@
 
 import string
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import ClassVar, NamedTuple
 
 from rich.console import Group
@@ -11,6 +12,7 @@ from textual.binding import BindingType
 
 from wsd_tui.domain import NULL_CLASSES, Item, Label, Sense, Word, WsdError
 from wsd_tui.project import senses
+from wsd_tui.store.inventory import Inventory
 from wsd_tui.store.store import Store
 from wsd_tui.tui.display import ACCENT, OUTCOME_NAMES, TARGET, bar, described, marked, percent, plain, sides, title
 from wsd_tui.tui.page import Line, Page, flow, key
@@ -32,8 +34,12 @@ class Choice(NamedTuple):
 
 
 def choices(store: Store, word: Word) -> list[Choice]:
+    return list(_menu_of(store.inventory(word.lemma), word))
+
+
+@lru_cache(maxsize=16)
+def _menu_of(inventory: Inventory, word: Word) -> list[Choice]:
     """A sense keeps its key for good: one that is merged or retired leaves a gap."""
-    inventory = store.inventory(word.lemma)
     ever = [sense.id for sense in inventory.defined.values() if inventory.fits(sense, word.pos)]
     keys = dict(zip(ever, SENSE_KEYS, strict=False))
     return [
@@ -163,9 +169,8 @@ class MenuPage(Page):
         right = Text()
         if width > 50:
             if (share := self.probabilities.get(choice.id)) is not None:
-                right.append(bar(share, 8), "green" if choice.id == self.pointed else "dim").append(
-                    f" {percent(share):>4}"
-                )
+                right.append(bar(share, 8), "green" if choice.id == self.pointed else "dim")
+                right.append(f" {percent(share):>4}")
             right.append(plain(f" {self.aside(choice.id):>5}", "dim"))
         room = width - left.cell_len - max(right.cell_len, 19 * (width > 50)) - 2
         wrapped = most > 1 and choice.text.cell_len > room > 10

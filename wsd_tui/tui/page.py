@@ -186,7 +186,7 @@ class Page(Screen[Any], inherit_bindings=False):
         if height < 12:
             top, bottom = [], bottom[1:2] if self.message else []
         room = max(height - len(top) - len(bottom), 1)
-        body = [*self.body(width, room), *[Text()] * room][:room]
+        body = [*self.body(width, room), *[self.strip(Text(), width)] * room][:room]
         self.sheet.show([self.strip(line, width) for line in [*top, *body, *bottom]])
 
     def on_screen_resume(self) -> None:

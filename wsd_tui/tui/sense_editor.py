@@ -36,12 +36,11 @@ class SenseEditor(Page):
 
     def body(self, width: int, height: int) -> Sequence[Line]:
         store = self.session.project.store
-        found, labels = choices(store, self._word), store.ledger(self._word).labels.values()
+        found, ledger = choices(store, self._word), store.ledger(self._word)
 
         def row(n: int) -> Text:
-            count = sum(found[n].id in label for label in labels)
             left = self.cursor.row(n, Text(f"{found[n].key:1}  ", ACCENT), found[n].text)
-            return sides(left, Text(counted(count, "label"), "dim"), width - 1)
+            return sides(left, Text(counted(ledger.count(found[n].id), "label"), "dim"), width - 1)
 
         return [row(n) for n in self.cursor.visible(len(found), height)]
 
