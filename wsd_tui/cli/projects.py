@@ -10,8 +10,8 @@ from wsd_tui.cli.output import json_lines, progress, report, say
 from wsd_tui.domain import Word, WsdError, counted
 
 if TYPE_CHECKING:
-    from wsd_tui.project.adding import Added
     from wsd_tui.project.project import Project
+    from wsd_tui.project.staging import Added
 
 MOST = 25  # lines of one kind; --json has them all
 

@@ -1,6 +1,7 @@
 """The commands that write items out."""
 
 import sys
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -42,8 +43,6 @@ def tag(
         tagger = Tagger(project := where.open())
         output = output and project.output(output)
     tagger.space.featuriser.load_encoder()
-    if output is None and sys.stdout.isatty():  # a bar would be drawn over the results
-        tagger.space.progress = quiet
     progress.stop()
     options: dict[str, Any] = reading | {"all_words": all_words, "threshold": threshold, "output": output}
     if scheduler:
@@ -54,11 +53,13 @@ def tag(
     else:
         tagger.map = forked_map
         rows = tagger.stream(files, **options)
+    if output is None and sys.stdout.isatty():
+        rows = chain(list(islice(rows, 1)), rows)
+        progress.stop()  # from here on, a bar would be drawn over the results
+        tagger.space.progress = quiet
     count = write(rows, format, output, force=force)
-    say(
-        *(f"Left out: {each}" for each in tagger.left_out),
-        *[f"Tagged {counted(count, 'item')}."] * bool(output or not count),
-    )
+    say(*(f"Left out: {each}" for each in tagger.left_out))
+    say(*[f"Tagged {counted(count, 'item')}."] * bool(output or not count))
 
 
 @takes(project=opened)

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from statistics import fmean, stdev
 
 Z_95 = 1.959963984540054
 
@@ -20,12 +19,11 @@ def wilson(hits: float, n: float) -> tuple[float, float]:
 
 def paired_t_test(a: Sequence[float], b: Sequence[float]) -> float:
     """The one-tailed p-value for "a is greater than b". It is 1 with under two pairs or no difference."""
-    from scipy.special import stdtr
+    from scipy.stats import ttest_1samp
 
     differences = [float(x) - float(y) for x, y in zip(a, b, strict=True)]
     if len(differences) < 2:
         return 1.0
-    mean, error = fmean(differences), stdev(differences) / math.sqrt(len(differences))
-    if error == 0:
-        return 0.0 if mean > 0 else 1.0
-    return float(stdtr(len(differences) - 1, -mean / error))
+    if min(differences) == max(differences):
+        return 0.0 if differences[0] > 0 else 1.0
+    return float(ttest_1samp(differences, 0, alternative="greater").pvalue)

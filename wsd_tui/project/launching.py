@@ -11,7 +11,7 @@ from wsd_tui.store.cache import Cache
 from wsd_tui.store.events import Add
 
 if TYPE_CHECKING:
-    from wsd_tui.project.adding import Added
+    from wsd_tui.project.staging import Added
 
 LARGE = 1 << 20  # bytes of input, above which the rest is added behind the first screen
 FIRST = 200

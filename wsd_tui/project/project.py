@@ -21,9 +21,10 @@ from wsd_tui.store.claims import Claims
 if TYPE_CHECKING:
     from wsd_tui.experiments.evaluation import Evaluation
     from wsd_tui.formats import Reading
-    from wsd_tui.project.adding import Added, ReadOptions
+    from wsd_tui.project.adding import ReadOptions
     from wsd_tui.project.creating import Options
     from wsd_tui.project.sources import Sources
+    from wsd_tui.project.staging import Added
 
 Names = str | Sequence[str | Word]
 

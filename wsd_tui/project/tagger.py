@@ -90,6 +90,9 @@ class Tagger:
         find = partial(sources.all_words, self.space) if all_words else self._find
         found = [each for each in sources.with_targets(entries, find) if not isinstance(each, Sense)]
         items = [self._respelt(each.item if isinstance(each, Record) else each) for each in found]
+        for done, word in enumerate(words := dict.fromkeys(item.word for item in items)):
+            self.space.progress("Preparing lemmas", done, len(words))  # slow the first time that a word is met
+            self._tagging(word)
         return [
             (
                 replace(each, tokens=()) if all_words and isinstance(each, Item) else each,
