@@ -23,6 +23,7 @@ def save(app, name):
         console.print(Segments([each for strip in app.screen.sheet.strips for each in (*strip, Segment.line())]))
     svg = console.export_svg(title="wsd-tui", theme=MONOKAI, unique_id=name)
     svg = re.sub(r"@font-face \{.*?\}\s*", "", svg, flags=re.S).replace("Fira Code", "DejaVu Sans Mono, Menlo")
+    svg = svg.replace("<svg ", '<svg xml:space="preserve" ', 1)  # or some viewers drop leading spaces
     (ROOT / "docs" / f"{name}.svg").write_text(svg, "utf-8")
 
 
