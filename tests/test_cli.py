@@ -238,9 +238,15 @@ def test_a_cluster_gives_the_same_output_and_resumes(here, project, truth, tmp_p
     (folder := tmp_path / "in").mkdir()
     for n, paragraph in enumerate((SAMPLES / "en-news.txt").read_text("utf-8").split("\n\n")):
         (folder / f"{n}.txt").write_text(paragraph, "utf-8")
+    (folder / "scan.pdf").write_bytes(b"%PDF-1.7\n\x00\x01")
+    (tmp_path / "rows.jsonl").write_text('{"text": "The bank shut."}\n{oops\n')
     with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
         address, parts = cluster.scheduler_address, tmp_path / "parts"
-        assert here("tag", "in", "--scheduler", address).stdout == here("tag", "in").stdout
+        alone, spread = (
+            here("tag", "in", "rows.jsonl", "--skip-bad", *more) for more in ([], ["--scheduler", address])
+        )
+        notes = [[line for line in run.stderr.splitlines() if "Left out" in line] for run in (alone, spread)]
+        assert spread.stdout == alone.stdout and notes[0] == notes[1] and len(notes[0]) == 2
 
         def kill_a_worker(what, done, total):
             if done == 1:
@@ -250,13 +256,15 @@ def test_a_cluster_gives_the_same_output_and_resumes(here, project, truth, tmp_p
         project.progress = lambda what, *counts: what == "Tagging files" and kill_a_worker(what, *counts)
         interrupted = tag_on_cluster(address, project.folder, Tagger(project), [folder], parts)
         next(interrupted)
-        lost, *kept = sorted(parts.glob("[!.]*"))
+        project.progress = lambda *_: None
+        lost, *kept = sorted(parts.glob("*/[!.]*"))
+        assert list(tag_on_cluster(address, project.folder, Tagger(project), [SAMPLES / "en-news.txt"], parts))
         lost.unlink()
-        times, project.progress = [path.stat().st_mtime_ns for path in kept], lambda *_: None
+        times = [path.stat().st_mtime_ns for path in kept]
         resumed = tag_on_cluster(address, project.folder, Tagger(project), [folder], parts)
         first = next(resumed)
         assert [path.stat().st_mtime_ns for path in kept] == times
-        assert [first, *resumed] == expected
+        assert [first, *resumed] == expected and not parts.exists()
 
 
 def test_tagging_on_all_cores_gives_what_one_process_does(here, project, truth, tmp_path):

@@ -6,6 +6,7 @@ Each file's result is kept in a part of its own, so a lost worker or a restart c
 import shutil
 import threading
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -45,30 +46,35 @@ def _tagger_in_state(folder: Path, state: str) -> Tagger:
 
 
 def _tag_file(folder: Path, state: str, path: Path, shown: str, listed: bool, part: Path, options: Any) -> None:
+    """A part has a line for each row, and then one for each note on what was left out."""
+    (tagger := _tagger_in_state(folder, state)).left_out.clear()
     with replacing(part) as stream:
         try:
-            for record, prediction in _tagger_in_state(folder, state).stream(path, **options):
+            for record, prediction in tagger.stream(path, **options):
                 origin = record.item.origin.replace(str(path), shown, 1)
                 row = Record(msgspec.structs.replace(record.item, origin=origin)), prediction
                 stream.write(msgspec.json.encode(row) + b"\n")
-        except Unreadable:
+        except Unreadable as error:
             if listed:  # one process passes over such a file only in a folder
                 raise
+            tagger.left_out.append(str(error))
+        stream.writelines(msgspec.json.encode(note.replace(str(path), shown, 1)) + b"\n" for note in tagger.left_out)
 
 
 def tag_on_cluster(
     address: str, folder: Path, tagger: Tagger, paths: Sequence[Path], parts: Path, **options: Any
 ) -> Iterator[Row]:
-    """The rows that `tagger.stream` would give, in the same order."""
+    """The rows and the notes that `tagger.stream` would give, in the same order."""
     resources.require("dask")
     from distributed import Client, KilledWorker, as_completed
 
     if Path("-") in paths:
         raise WsdError("a cluster cannot read standard input; name files or folders")
     state, jobs = _state(folder, tagger), []
+    own = parts.resolve() / digest(folder, options.get("output"), *paths)  # other runs may write beside this one
     for path in (file for each in paths for file in files_in(each, options.get("output"))):
         name = digest(state, path, path.resolve(), resources.stamp(path), sorted(options.items()))
-        jobs.append((path, parts.resolve() / name))
+        jobs.append((path, own / name))
     try:
         client = Client(address, timeout=10)
     except (OSError, ValueError) as error:
@@ -87,8 +93,14 @@ def tag_on_cluster(
             except KilledWorker:
                 raise WsdError("workers keep dying on one file; give them more memory, and run this again") from None
             tagger.space.progress("Tagging files", done, len(futures))
-    decode = msgspec.json.Decoder(Row).decode
+    decode = msgspec.json.Decoder(Row | str).decode
     for _, part in jobs:
         with part.open("rb") as stream:
-            yield from map(decode, stream)
-    shutil.rmtree(parts, ignore_errors=True)
+            for line in map(decode, stream):
+                if isinstance(line, str):
+                    tagger.left_out.append(line)
+                else:
+                    yield line
+    with suppress(OSError):
+        shutil.rmtree(own)
+        parts.rmdir()

@@ -154,9 +154,8 @@ class Store:
 
     def _judgements(self, word: Word) -> list[Judge]:
         self._unpack(word.lemma)
-        (judged := self._judged.get(word, [])).sort(
-            key=by_clock
-        )  # in place: a ledger takes only what comes after these
+        judged = self._judged.get(word, [])
+        judged.sort(key=by_clock)  # in place: a ledger takes only what comes after these
         return list(filter(self.live, judged)) if self._undone else judged
 
     # Reading
