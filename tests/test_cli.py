@@ -281,6 +281,7 @@ def test_tagging_on_all_cores_gives_what_one_process_does(here, project, truth, 
     (tmp_path / "in.jsonl").write_text(text + "\n{oops")
     assert "in.jsonl:9001" in here("tag", "in.jsonl", "-o", "out.jsonl", code=1).stderr
     assert not (tmp_path / "out.jsonl").exists()
+    assert here("tag", "in.jsonl", "--format", "key", code=1).stdout == keys
 
 
 def test_a_retraining_script_can_be_run_again(here, tmp_path):
@@ -295,10 +296,12 @@ def test_a_retraining_script_can_be_run_again(here, tmp_path):
     (tmp_path / "tagger" / "notes.txt").write_text("mine")
     here("export", "--model", "tagger", "--force", code=1)
     assert (tmp_path / "tagger" / "notes.txt").exists()
+    assert "current folder" in here("export", "--model", ".", "--force", code=1).stderr
 
 
 def test_a_renumbered_sense_is_pointed_out_and_names_match_in_any_normal_form(here, project, tmp_path):
     (tmp_path / "s.csv").write_text(TABLE.read_text("utf-8").replace("bank,n,river,", "bank,n,Böschung,"), "utf-8")
-    assert "senses merge bank.n river" in here("senses", "import", "s.csv").stderr
+    advice = f"senses merge bank.n river 'Böschung' --project {project.folder}"
+    assert advice in here("senses", "import", "s.csv").stderr
     here("label", "en-p154", "Bo\u0308schung")
     assert project.export()[0]["sense"] == "Böschung"

@@ -296,11 +296,16 @@ async def test_the_guided_start_takes_several_words_and_names_what_it_cannot_rea
     (texts / "letter.rtf").write_text("{\\rtf1 The bank wrote.}")
     async with GuidedStart(Start(tmp_path / "p")).run_test() as pilot:
         person = Person(pilot)
-        for text, then in [("en", "Language"), ("bank, charge", "Lemma"), (SAMPLES / "en-senses.csv", "Senses")]:
+        for text, then in [
+            ("en", "Language"),
+            ("bank, charge, give up", "Lemma"),
+            (SAMPLES / "en-senses.csv", "Senses"),
+        ]:
             await person.enters(str(text))
             await person.sees(then)
         await person.enters(str(texts))
         await person.sees("plain text: letter.rtf")
+        await person.sees("No use found: give up")
         await person.press("enter")
         await person.until(lambda: pilot.app.return_value)
     assert sorted(map(str, Project.open(tmp_path / "p").store.words())) == ["bank.n", "charge.v"]

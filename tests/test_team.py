@@ -9,7 +9,7 @@ from conftest import SAMPLES, answer
 
 from wsd_tui import Project
 from wsd_tui.domain import Word
-from wsd_tui.project import concordance, senses, team
+from wsd_tui.project import concordance, merging, senses, team
 
 BANK = Word("bank", "n")
 
@@ -91,9 +91,9 @@ def test_merging_twice_or_in_either_order_gives_the_same(people, truth, tmp_path
     senses.merge(ann, BANK, "row", "mass")
     senses.merge(cy, BANK, "mass", "row")
     first, second = (shutil.copytree(p.folder, tmp_path / f"{p.annotator}-copy") for p in (ann, cy))
-    assert team.merge(ann, second)[0] > 12
-    assert team.merge(ann, second)[0] == 0
-    team.merge(cy, first)
+    assert merging.merge(ann, second)[0] > 12
+    assert merging.merge(ann, second)[0] == 0
+    merging.merge(cy, first)
     ann, cy = (Project.open(person.folder) for person in (ann, cy))
     assert ann.export(everything=True) == cy.export(everything=True)
     assert (ann.senses("bank"), ann.store.words()) == (cy.senses("bank"), {BANK: 74})
@@ -150,23 +150,43 @@ def test_senses_given_one_name_in_two_copies_stay_apart(people, tmp_path):
     cy = Project.open(shutil.copytree(ann.folder, tmp_path / "away"), annotator="cy")
     senses.new_sense(ann, BANK, "new", "a tilt")
     senses.new_sense(cy, BANK, "new", "a shot in pool")
-    assert "two senses called 'new'" in team.merge(ann, cy.folder)[1][0]
+    assert "two senses called 'new'" in merging.merge(ann, cy.folder)[1][0]
     senses.merge(ann, BANK, "new (2)", "new")
     assert [sense.name for sense in ann.senses("bank")][5:] == ["new"]
 
 
 @pytest.mark.parametrize("ruling", [False, True])
 @pytest.mark.parametrize("into_copy", [False, True])
-def test_a_merge_keeps_the_later_of_two_answers_however_busy_the_copies_were(
-    project, truth, tmp_path, ruling, into_copy
+@pytest.mark.parametrize("busy", [0, 5])
+def test_a_merge_keeps_the_later_of_two_changes_however_busy_the_copies_were(
+    project, truth, tmp_path, ruling, into_copy, busy
 ):
     copy = Project.open(shutil.copytree(project.folder, tmp_path / "copy"), annotator="ben" if ruling else "ann")
-    copy.label({"id": key, "sense": sense} for key, sense in list(truth.items())[:5])
+    copy.label({"id": key, "sense": sense} for key, sense in list(truth.items())[:busy])
     copy.label("en-p154", "mass", adjudicate=ruling)
+    senses.edit(copy, BANK, "money", name="cash")
     time.sleep(0.01)
+    senses.edit(project, BANK, "money", name="finance")
     project.label("en-p154", "row", adjudicate=ruling)
     first, second = (copy, project) if into_copy else (project, copy)
-    assert "the later counts" in team.merge(first, second.folder)[1][0]
-    assert team.merge(second, first.folder)[1] == []
+    (note,) = merging.merge(first, second.folder)[1]
+    assert "en-p154, the sense 'finance' of bank.n" in note and first.senses("bank")[0].name == "finance"
+    assert merging.merge(second, first.folder)[1] == []
     assert first.export() == second.export()
     assert {row["id"]: row["sense"] for row in first.export()}["en-p154"] == "row"
+
+
+@pytest.mark.parametrize("busy", [2, 1200])
+def test_undo_after_a_merge_takes_back_what_was_done_last(project, tmp_path, busy):
+    copy = Project.open(shutil.copytree(project.folder, tmp_path / "copy"), annotator="ann")
+    copy.add([{"id": f"n{n}", "text": f"[[Bank]] {n} shut.", "lemma": "bank.n"} for n in range(busy)])
+    copy.label({"id": f"n{n}", "sense": "money"} for n in range(busy))
+    time.sleep(0.01)
+    project.label("en-p154", "row")
+    merging.merge(project, copy.folder)
+    Project.open(project.folder)  # which packs the older events
+    merged = Project.open(project.folder, annotator="ann")
+    assert bool(merged.store.journal.snapshot.packed) == (busy > 1000)
+    assert merged.undo() == "the answer for en-p154 (bank.n)"
+    assert len(merged.export()) == busy
+    assert merged.undo() == f"{busy:,} labels"

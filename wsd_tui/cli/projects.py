@@ -136,11 +136,11 @@ def merge(
     as_json: Json = False,
 ) -> None:
     """Take in copies of the project that were labelled elsewhere."""
-    from wsd_tui.project import team
+    from wsd_tui.project import merging, team
 
     counts = {}
     for copy in copies:
-        counts[str(copy)], notes = team.merge(project, copy)
+        counts[str(copy)], notes = merging.merge(project, copy)
         say(*notes, f"{copy}: {counted(counts[str(copy)], 'new event')}.")
     disputed = len(team.disputes(project))
     if as_json:

@@ -1,8 +1,9 @@
 """Recording labels, and undoing what was recorded."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import takewhile
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -152,20 +153,26 @@ def add_example(space: Workspace, item: Item, given: Label) -> None:
 
 def undo(space: Workspace) -> list[Event]:
     """Take back the annotator's last step, whichever run it was made in, and return its events."""
-    latest = (e for e in space.store.latest() if e.annotator == space.annotator and not e.setup)
-    steps = (event for event in latest if not isinstance(event, Undo))
+
+    def mine(event: Event) -> bool:
+        return event.annotator == space.annotator and not event.setup and not isinstance(event, Undo)
+
+    steps: Iterator[Event] = filter(mine, space.store.latest())
     if (last := next(steps, None)) is None:
         raise WsdError(f"{space.annotator} has nothing to undo; `wsd-tui remove` takes an add back")
+    if later := [*filter(mine, space.store.since(last.time))]:  # a merged copy's clock can be ahead, with older work
+        steps = iter(sorted(later, key=attrgetter("time", "clock"), reverse=True))
+        last = next(steps)
     events: list[Event] = [last, *takewhile(lambda event: event.batch == last.batch, steps)]
     space.record([Undo(targets=(last.batch,))])
     return events[::-1]
 
 
-def described(events: list[Event]) -> str:
+def described(space: Workspace, events: list[Event]) -> str:
     """A step in a few words."""
     kinds, word = [type(event) for event in events], events[0].word
-    if labels := kinds.count(Judge):
-        return f"{labels:,} labels" if labels > 1 else f"the answer for an item of {word}"
+    if labels := [event for event in events if isinstance(event, Judge)]:
+        return f"{len(labels):,} labels" if labels[1:] else f"the answer for {space.item_name(labels[0])} ({word})"
     if Retire in kinds:
         return f"{'the split' if Define in kinds else 'the retirement'} of a sense of {word}"
     if Merge in kinds:

@@ -196,7 +196,7 @@ class Project(Workspace):
     def undo(self) -> str:
         """Take back this annotator's last step, and say what it was."""
         self.store.refresh()
-        return labelling.described(labelling.undo(self))
+        return labelling.described(self, labelling.undo(self))
 
     def tag(
         self, sources: "Sources", *, all_words: bool = False, threshold: float = 0.0, **options: Unpack["ReadOptions"]

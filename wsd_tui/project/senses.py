@@ -84,9 +84,10 @@ class Draft:
         if not former:
             stored = self.space.store.senses(sense.word)
             if twin := next((old for old in stored if sense.gloss and old.gloss == sense.gloss), None):
+                names = [str(sense.word), twin.name, sense.name, "--project", str(self.space.store.folder)]
                 self.twins.append(
                     f"{sense.word} {sense.name} is new, and has the gloss of {twin.name}. If that was a renaming: "
-                    f"wsd-tui senses merge {shlex.join([str(sense.word), twin.name, sense.name])}"
+                    f"wsd-tui senses merge {shlex.join(names)}"
                 )
             self.define(sense, improvised=False)
             return None

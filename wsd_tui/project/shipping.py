@@ -59,8 +59,13 @@ def _replaceable(folder: Path) -> bool:
 
 def export_model(space: Workspace, folder: Path, *, force: bool) -> None:
     taken = folder.exists() and (not folder.is_dir() or any(folder.iterdir()))
-    if taken and not (force and _replaceable(folder)):
-        raise WsdError(f"{folder}: already exists; name a new folder, or give --force if it holds only a tagger")
+    if folder.resolve() == Path.cwd():
+        raise WsdError(f"{folder}: is the current folder, which cannot be replaced; name another")
+    if taken and not _replaceable(folder):
+        raise WsdError(f"{folder}: holds something other than a tagger; name a new folder")
+    if taken and not force:
+        raise WsdError(f"{folder}: already exists; name a new folder, or replace its tagger with --force")
+    folder = folder.resolve()
     searched, by_tag = space.words(), space.tagged_words()
     # An item may come with another part of speech, or none, and the project's labels may bear on it.
     relatives = (each for word in searched for each in (word.siblings() if not word.pos else [Word(word.lemma)]))

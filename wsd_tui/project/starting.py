@@ -71,6 +71,9 @@ class Start:
         if not self.hits.total():
             raise WsdError(some(self.left_out, 1) or f"no form of {some(self._words)} occurs there; try another file")
 
+    def unfound(self) -> list[Word]:
+        return sorted({*self._words} - {word for word, _ in self.hits})
+
     def add_form(self, word: Word, form: str) -> None:
         self._added.add((word, typed_form(form)))
         self._count()

@@ -41,6 +41,14 @@ def _numbered(rows: Iterable[tuple[Record | Item, Prediction]]) -> Iterator[Row]
         yield Record(found.item if isinstance(found, Record) else found), prediction
 
 
+def _until_fault(entries: Iterator[sources.Entry], faults: list[WsdError]) -> Iterator[sources.Entry]:
+    """Reading runs ahead of tagging, so its refusal waits until all that came before it is out."""
+    try:
+        yield from entries
+    except WsdError as error:
+        faults.append(error)
+
+
 class Tagger:
     map: Callable[..., Iterator[Any]] = map
     """What runs the batches. The command forks, which a library must not do to its caller."""
@@ -76,13 +84,16 @@ class Tagger:
         if all_words and not self.space.has_lexicon:
             raise WsdError("--all-words needs a project with a lexicon's senses; make one with --senses wordnet")
         reading = Reading(self.space.settings.language, labels=False, left_out=self.left_out, **options)
-        entries = sources.entries(sources.several(source), reading)
+        faults: list[WsdError] = []
+        entries = _until_fault(sources.entries(sources.several(source), reading), faults)
         batches = iter(lambda: list(islice(entries, SENTENCES if all_words else BATCH)), [])
         tagged = self.map(partial(self._tagged, all_words=all_words, threshold=threshold), batches)
         for done, row in enumerate(_numbered(chain.from_iterable(tagged)), 1):
             yield row
             if done % 256 == 0:
                 self.space.progress("Tagging", done, None)
+        if faults:
+            raise faults[0]
 
     def _tagged(
         self, entries: list[sources.Entry], *, all_words: bool, threshold: float

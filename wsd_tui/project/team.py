@@ -1,23 +1,17 @@
-"""Several annotators: the overlap sample, their agreement, and copies that were labelled elsewhere."""
+"""Several annotators: the overlap sample, their agreement and their disputes."""
 
-import shutil
-from collections import defaultdict
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
 
-from wsd_tui import settings
-from wsd_tui.domain import Item, Label, Word, WsdError, counted
-from wsd_tui.files import replacing
+from wsd_tui.domain import Item, Label, Word
 from wsd_tui.metrics.agreement import Agreement, agreement
 from wsd_tui.project.workspace import Workspace
-from wsd_tui.store.events import Add, Judge, Overlap, Undo, by_clock
+from wsd_tui.store.events import Overlap
 from wsd_tui.store.keys import keys_of, scrambled
 from wsd_tui.store.shelf import KEY
-from wsd_tui.store.store import Store
 
 
 class Agreements(Struct, frozen=True):
@@ -78,45 +72,3 @@ def disputes(space: Workspace) -> list[Dispute]:
         keys = [key for key in store.ledger(word).disputed() if key in store.items(word)]
         found += [Dispute(item, store.ledger(word).answers(item.key)) for item in store.items(word).get(keys)]
     return found
-
-
-def _outdated(ours: Store, theirs: Store) -> tuple[str, ...]:
-    """The answers that would outrank a later one by the same person, or a later ruling, from the other copy.
-
-    The copies' logical clocks have run apart, so here the time of day has to decide.
-    """
-    rivals: defaultdict[tuple[str, str | None], list[tuple[Judge, Store]]] = defaultdict(list)
-    for store, other in (ours, theirs), (theirs, ours):
-        for event in store.events(Judge):
-            if event.judgement.label and not other.journal.holds(event):
-                rivals[event.judgement.item, None if event.ruling else event.judgement.annotator].append((event, store))
-    outdated = []
-    for events in rivals.values():
-        last, side = max(events, key=lambda pair: (pair[0].time, by_clock(pair[0])))
-        outranking = (each for each, store in events if store is not side and by_clock(each) > by_clock(last))
-        outdated += [each.id for each in outranking if each.judgement.label != last.judgement.label]
-    return tuple(outdated)
-
-
-def merge(space: Workspace, other: Path) -> tuple[int, list[str]]:
-    """Take in a copy's events, with their own ids and clocks. Returns how many were new, and notes."""
-    theirs = settings.load(other)
-    for name in ("language", "senses"):
-        if getattr(theirs, name) != getattr(space.settings, name):
-            raise WsdError(f"{other}: has {name} = {getattr(theirs, name)}, so it is no copy of this project")
-    copy = Store(other, cached=False)
-    for add in copy.journal.events():
-        if isinstance(add, Add) and copy.live(add) and not space.store.shelf.path(add.file).exists():
-            copy.shelf.index(add.file)  # refuses a damaged file
-            with copy.shelf.open(add.file) as source, replacing(space.store.shelf.path(add.file)) as target:
-                shutil.copyfileobj(source, target)
-    outdated = _outdated(space.store, copy)
-    count = space.store.adopt(copy.journal.events())
-    space.record([Undo(targets=outdated)] if outdated else [], setup=True)
-    twins = [sense for lemma in space.store.lemmas() for sense in space.store.inventory(lemma).namesakes()]
-    notes = [
-        f"{s.word} now has two senses called '{s.name}'; rename or merge them with `wsd-tui senses`." for s in twins
-    ]
-    if outdated:
-        notes.append(f"{counted(len(outdated), 'answer')} had been changed on the other side since; the later counts.")
-    return count, copy.journal.damage[:3] + notes

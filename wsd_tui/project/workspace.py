@@ -11,7 +11,7 @@ import msgspec
 from wsd_tui.domain import MAX_SENSES, Progress, Record, Sense, Word, WsdError, quiet
 from wsd_tui.files import GROUPS
 from wsd_tui.settings import Settings
-from wsd_tui.store.events import Add, Event
+from wsd_tui.store.events import Add, Event, Judge
 from wsd_tui.store.store import Store
 
 if TYPE_CHECKING:
@@ -154,6 +154,11 @@ class Workspace:
         from wsd_tui.text.analysis import load_analyser
 
         return load_analyser(self.settings.analyser, self.settings.language)
+
+    def item_name(self, event: Judge) -> str:
+        """The judged item, as `label` takes it."""
+        items, key = self.store.items(event.word), event.judgement.item
+        return (key in items and items.get([key])[0].id) or key
 
     def tagged_words(self) -> set[Word]:
         """The words that are found only where the tagger agrees on their part of speech."""

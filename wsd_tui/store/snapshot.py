@@ -43,6 +43,7 @@ class Snapshot(Struct, frozen=True):
     loose: list[Event] = []
     packed: dict[str, bytes] = {}  # by lemma: its older judgements and senses
     horizon: int = 0  # no packed event has a later clock
+    newest: float = 0.0  # nor a later time of day
     asked: dict[str, int] = {}  # by annotator: the questions among the packed events
 
     def unpacked(self, lemma: str) -> list[Event]:
@@ -61,4 +62,5 @@ class Snapshot(Struct, frozen=True):
         }
         asked = Counter(self.asked) + questioned(events[:-RECENT])
         horizon = max(self.horizon, events[-RECENT - 1].clock)
-        return Snapshot(positions, kept + events[-RECENT:], self.packed | packed, horizon, dict(asked))
+        newest = max(self.newest, *(event.time for event in events[:-RECENT]))
+        return Snapshot(positions, kept + events[-RECENT:], self.packed | packed, horizon, newest, dict(asked))

@@ -23,6 +23,10 @@ from wsd_tui.store.snapshot import PACKED
 E = TypeVar("E", bound=Event)
 
 
+def _now() -> float:
+    return round(time.time(), 3)
+
+
 class Store:
     """With no folder it lives in memory, for simulations. One thread at a time may use it."""
 
@@ -63,7 +67,7 @@ class Store:
 
     def record(self, events: Sequence[Event], annotator: str, *, setup: bool = False) -> str:
         """Store events durably, all or none, as one batch. Returns the batch's id."""
-        batch, now = uuid.uuid4().hex[:16], round(time.time(), 3)
+        batch, now = uuid.uuid4().hex[:16], _now()
         self.adopt(
             replace(event, id=uuid.uuid4().hex, batch=batch, clock=clock, time=now, annotator=annotator, setup=setup)
             for clock, event in enumerate(events, self.clock + 1)
@@ -169,6 +173,11 @@ class Store:
         yield from filter(self.live, takewhile(lambda event: event.clock > horizon, reversed(self._log)))
         if horizon:
             yield from (event for event in reversed(self._everything()) if event.clock <= horizon and self.live(event))
+
+    def since(self, moment: float) -> list[Event]:
+        """The events that have not been undone, from after a time of day until now."""
+        events, now = self._everything() if self.journal.snapshot.newest > moment else self._log, _now()
+        return [event for event in events if moment < event.time <= now and self.live(event)]
 
     def events(self, kind: type[E], word: Word | None = None) -> list[E]:
         """The events of a kind that have not been undone, oldest first."""

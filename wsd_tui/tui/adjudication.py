@@ -80,5 +80,5 @@ class Adjudication(MenuPage):
         self._look()
 
     def action_undo(self) -> None:
-        self.say(f"Undid {labelling.described(labelling.undo(self.session.project))}.")
+        self.say(f"Undid {self.session.project.undo()}.")
         self._look()

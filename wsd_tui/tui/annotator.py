@@ -151,7 +151,7 @@ class Annotator(MenuPage):
         self.choose(("skip",))
 
     def action_undo(self) -> None:
-        self.say(f"Undid {labelling.described(self.session.undo())}.")
+        self.say(f"Undid {labelling.described(self.session.project, self.session.undo())}.")
 
     def action_flag(self) -> None:
         mine = self.session.mine()

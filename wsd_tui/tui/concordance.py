@@ -171,7 +171,7 @@ class Concordance(Page):
         self._label(("none",))
 
     def action_undo(self) -> None:
-        self._changed(f"Undid {labelling.described(labelling.undo(self.session.project))}.")
+        self._changed(f"Undid {self.session.project.undo()}.")
 
     @flow
     async def action_open(self) -> None:

@@ -7,7 +7,7 @@ from rich.text import Text
 from textual.binding import BindingType
 
 from wsd_tui.domain import Sense, Word, WsdError, counted
-from wsd_tui.project import labelling, senses
+from wsd_tui.project import senses
 from wsd_tui.tui.dialogs import Picker
 from wsd_tui.tui.display import ACCENT, plain, sides
 from wsd_tui.tui.menu import ask_sense, choices
@@ -99,4 +99,4 @@ class SenseEditor(Page):
         self._done(f"Retired '{name}': {counted(queued, 'item')} to ask again. u undoes it.")
 
     def action_undo(self) -> None:
-        self._done(f"Undid {labelling.described(labelling.undo(self.session.project))}.")
+        self._done(f"Undid {self.session.project.undo()}.")

@@ -63,6 +63,8 @@ class Guide(Page):
         if left_out := self._start.left_out:
             names = some((Path(each.partition(": ")[0]).name for each in left_out), 3)
             lines.append(plain(f"  Not read, unless saved as plain text: {names}", "bold red"))
+        if unfound := self._start.unfound():
+            lines.append(plain(f"  No use found: {some(unfound)}", "bold red"))
         lines += [Text(), Text.assemble("      ", cut("lemma", 22), cut("form", 30), "   hits", style=ACCENT)]
         for n in self.cursor.visible(len(self._forms), height - len(lines)):
             word, text = form = self._forms[n]
