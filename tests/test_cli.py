@@ -247,6 +247,9 @@ def test_a_cluster_gives_the_same_output_and_resumes(here, project, truth, tmp_p
         )
         notes = [[line for line in run.stderr.splitlines() if "Left out" in line] for run in (alone, spread)]
         assert spread.stdout == alone.stdout and notes[0] == notes[1] and len(notes[0]) == 2
+        here("export", "--model", "tagger")
+        shipped = here("tag", "in", "rows.jsonl", "--skip-bad", "--model", "tagger", "--scheduler", address)
+        assert shipped.stdout == alone.stdout
 
         def kill_a_worker(what, done, total):
             if done == 1:

@@ -30,9 +30,9 @@ def open_tagger(folder: Path) -> Tagger:
 
 def _state(folder: Path, tagger: Tagger) -> str:
     store = tagger.space.store
-    return digest(
-        tagger.stamp, *sorted(event.id for event in store.journal.events()), store.folder or resources.stamp(folder)
-    )
+    if store.folder is None:  # an exported tagger, whose events get new ids whenever it is loaded
+        return digest(tagger.stamp, resources.stamp(folder))
+    return digest(tagger.stamp, store.folder, *sorted(event.id for event in store.journal.events()))
 
 
 def _tagger_in_state(folder: Path, state: str) -> Tagger:
