@@ -36,7 +36,7 @@ class Cancel:
 class Plan:
     request: Request
     questions: list[Question]
-    showing: Question | None  # the item on screen with its probabilities, if it had none
+    showing: Question | None  # the item on screen with its probabilities, if it had no suggestion
     clock: int
 
 

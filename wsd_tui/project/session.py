@@ -111,8 +111,9 @@ class Session:
             self.finished = up_to_date and not news.questions
             if self.current is None and news.questions:
                 self.advance()
-            elif news.showing and news.request.showing == self.current:
-                self.current = news.showing
+            elif self.current and news.showing and self.current.suggestion is None:
+                same = (news.showing.item, news.showing.reason) == (self.current.item, self.current.reason)
+                self.current = news.showing if same else self.current
 
     # Questions
 

@@ -196,7 +196,7 @@ class Worker:
             return
         queue, showing = self.project.queue, request.showing
         questions = queue.next(request)
-        bare = showing and not showing.blind and not showing.probabilities
+        bare = showing and not showing.blind and showing.suggestion is None
         known = queue.question(showing.item, showing.reason) if showing and bare else None
         self.tell(Plan(request, questions, known, self.project.store.clock))
 
