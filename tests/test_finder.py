@@ -145,7 +145,7 @@ def test_lemmas_that_differ_in_case_get_their_own_hits():
 
 def test_forms_can_be_removed_and_added():
     word = Word("give up", "v")
-    edits = {"added": {word: ["Gaue…UP", " "]}, "removed": {word: ["gave  ... up", "GIVES UP"]}}
+    edits = {"added": {word: ["Gaue…UP", " "]}, "removed": {word: ["gave  ... up", "Gives Up"]}}
     texts = ("He gaue it up.", "He gave it up.", "He gave up.", "He gives up.")
     finder = Finder([word], "en", **edits)
     assert [form_of(item) for item in finder.find(map(Passage, texts))] == ["gaue ... up", "gave up"]

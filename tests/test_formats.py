@@ -90,7 +90,7 @@ def test_a_folder_gives_its_own_text_only(saved, tmp_path):
     (tmp_path / "a" / "loop").symlink_to(tmp_path)
     reading = Reading()
     assert [passage.text for passage in read([tmp_path], reading)] == ["In a/z.txt", "In b.txt", "In p/own.txt"]
-    assert ["c.png" in note for note in reading.left_out] == [True]
+    assert [note.partition(": ")[0][-5:] for note in reading.left_out] == ["c.png", "x.key"]
 
 
 TABLE = "Sentence,Headword,POS,Sense\nDie Bänke sind naß – leider.,Bank,NN,1.10\n"
@@ -399,8 +399,11 @@ def test_a_file_is_never_overwritten_or_half_written(saved, tmp_path, format):
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [(path.name, "old")]
 
 
-def test_the_language_names_the_code_page_and_mixed_encodings_are_refused(saved):
+def test_the_language_chooses_among_code_pages_and_an_encoding_can_be_named(saved):
     table = "lemma,sense,gloss\nzamek,1,łącznik do ubrań\n"
     assert read_senses(saved(table.encode("cp1250")), Reading("pl"))[0].gloss == "łącznik do ubrań"
-    with pytest.raises(WsdError, match="UTF-8 mixed"):
-        list(read([saved("Die Bänke sind schön. ".encode() * 50 + b"It\x92s a bank.\n", "a.txt")]))
+    for text, language, encoding in [("La città è più bella.", "it", None), ("Die Tür ist zu.", "de", "cp850")]:
+        path = saved(text.encode(encoding or "cp1252"), "a.txt")
+        assert [passage.text for passage in read([path], Reading(language, encoding=encoding))] == [text]
+    with pytest.raises(WsdError, match="no encoding 'rot13'"):
+        Reading(encoding="rot13")

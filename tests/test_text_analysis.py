@@ -13,7 +13,8 @@ from hypothesis import strategies as st
 from wsd_tui.domain import Passage, Token, Word, WsdError
 from wsd_tui.text.analysis import load_analyser
 from wsd_tui.text.content import content_items
-from wsd_tui.text.finder import Finder, form_of
+from wsd_tui.text.finder import Finder
+from wsd_tui.text.forms import form_of
 from wsd_tui.text.nltk_analyser import Perceptron
 from wsd_tui.text.sentences import split
 

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 Span = tuple[int, int]
 Role = Literal["pool", "gold", "source"]
+Lines = Literal["wrapped", "separate"]
 Outcome = Literal["none", "not-word", "skip"]
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
 Reason = Literal["model", "audit", "overlap", "search", "bulk", "import", "check", "split", "typed"]
@@ -152,6 +153,8 @@ class Passage(Struct, frozen=True, gc=False):
     origin: str = ""
     tokens: tuple[Token, ...] = ()
     extra: dict[str, Any] | None = None
+    code: tuple[Span, ...] = ()  # what its document marks as code or an address, which is never a target
+    fragment: bool = False  # a document's heading, table cell or the like, among whole sentences
 
 
 class Record(Struct, frozen=True, omit_defaults=True, gc=False):

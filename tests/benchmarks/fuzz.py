@@ -22,11 +22,14 @@ from collections import Counter
 from pathlib import Path
 
 from wsd_tui import formats
-from wsd_tui.domain import Record, Word, WsdError
+from wsd_tui.domain import Passage, Record, Word, WsdError
+from wsd_tui.text.finder import Finder
 
 EXAMPLES = runpy.run_path(str(Path(__file__).parents[1] / "test_formats_corpora.py"))["EXAMPLES"]
+LAYOUTS = runpy.run_path(str(Path(__file__).parents[1] / "layouts.py"))
 GROUPS = {
     "text": ["wrapped.txt", "clusters.senses"],
+    "documents": ["manual.txt", "manual.md", "manual.html", "manual.rst", "manual.docx", "manual.pdf"],
     "tables": ["items.csv", "kwic.tsv", "senses.csv", "items.xlsx"],
     "json": ["items.jsonl", "items.json"],
     "senseval": ["sample.xml", "sample.key", "dictionary.xml", "export.xml"],
@@ -38,6 +41,7 @@ PIECES = [
     *["null", "true", "-1", "0", "1.10", "1e999", "9" * 5000, "[]", "{}", '""', "\\ud800", "&#0;", "&#xD800;"],
     *["&x;", "<!--", "-->", "<![CDATA[", "[[", "]]", "<head>", "</head>", "_x000D_", "\n\n", "bank", "U"],
 ]
+FINDER = Finder([Word("bank", "n")], "en")
 PATIENCE = 5  # seconds of processor time for one small file
 
 
@@ -58,10 +62,10 @@ def mutated(data, rng):
 
 
 def damaged(name, data, rng):
-    if name.endswith(".xlsx") and rng.random() < 0.9:
+    if name.endswith((".xlsx", ".docx")) and rng.random() < 0.9:
         packed = io.BytesIO()
         with zipfile.ZipFile(io.BytesIO(data)) as old, zipfile.ZipFile(packed, "w") as new:
-            chosen = rng.choice([*old.namelist(), *["xl/worksheets/sheet1.xml"] * 20])
+            chosen = rng.choice([*old.namelist(), *["xl/worksheets/sheet1.xml", "word/document.xml"] * 20])
             for part in old.namelist():
                 new.writestr(part, mutated(old.read(part), rng) if part == chosen else old.read(part))
         return packed.getvalue()
@@ -78,8 +82,11 @@ def exercise(path, rng):
     """Read a file, and say whether it was accepted."""
     words = rng.choice([[], [Word("bank", "n")]])
     reading = formats.Reading(words=words, skip_bad=rng.random() < 0.5, labels=rng.random() < 0.9)
+    reading.mark_fragments = True
     try:
-        records = [entry for entry in formats.read([path], reading) if isinstance(entry, Record)][:20]
+        entries = list(formats.read([path], reading))
+        list(FINDER.find(entry for entry in entries if isinstance(entry, Passage)))
+        records = [entry for entry in entries if isinstance(entry, Record)][:20]
     except WsdError as error:
         assert str(error).isprintable() and len(str(error)) < 1000, "the message is not one short line"
         return False
@@ -100,6 +107,8 @@ def fuzz(group, seconds, rng, folder, kept):
         (folder / name).write_text(text, "utf-8")
     for name in ("items.xlsx", "items.json", "export.xml", "export.conllu"):
         formats.write([(r, None) for r in formats.read([folder / "items.jsonl"])], None, folder / name)
+    for name in GROUPS["documents"]:
+        LAYOUTS["write"](folder / name, ["The bank shut, e.g. on 4. May. It was a well-known bank. " * 3] * 4, "bank")
     seeds = {name: (folder / name).read_bytes() for name in GROUPS[group]}
     signal.signal(signal.SIGVTALRM, impatient)
     counts, faults, end = Counter(), Counter(), time.monotonic() + seconds

@@ -171,6 +171,13 @@ def read_options(
     ] = None,
     sheet: Annotated[str | None, Option(metavar="NAME", help="The worksheet to read.")] = None,
     key: Annotated[Path | None, Option(metavar="FILE", help="The answer key, if it is not beside the file.")] = None,
+    encoding: Annotated[
+        str | None, Option(metavar="NAME", help="Such as cp1250. Default: told from each file's bytes.")
+    ] = None,
+    lines: Annotated[
+        Literal["wrapped", "separate"] | None,
+        Option(help="In text and PDF files: sentences run over line ends, or never do. Default: told by paragraph."),
+    ] = None,
     skip_bad: Annotated[
         bool, Option("--skip-bad", help="Leave out faulty entries and list them, instead of refusing.")
     ] = False,
@@ -179,7 +186,7 @@ def read_options(
     if not all(field and header for field, _, header in pairs):
         raise typer.BadParameter("write FIELD=HEADER, such as text=Satz", param_hint="--columns")
     headers = {field.strip().lower(): header.strip() for field, _, header in pairs}
-    return {"columns": headers, "sheet": sheet, "key": key, "skip_bad": skip_bad}
+    return {"columns": headers, "sheet": sheet, "key": key, "encoding": encoding, "lines": lines, "skip_bad": skip_bad}
 
 
 def add_options(

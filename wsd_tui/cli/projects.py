@@ -1,5 +1,6 @@
 """The commands that make a project and fill it."""
 
+from collections import Counter, defaultdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -13,11 +14,30 @@ if TYPE_CHECKING:
     from wsd_tui.project.project import Project
     from wsd_tui.project.staging import Added
 
+FEW = 8  # files that are named one by one
 MOST = 25  # lines of one kind; --json has them all
 
 
 def _first(lines: list[str]) -> list[str]:
     return [*lines[:MOST], *[f"… and {len(lines) - MOST:,} more"] * (len(lines) > MOST)]
+
+
+def _files_read(recognised: dict[str, str]) -> list[str]:
+    if len(recognised) <= FEW:
+        return [f"{file}: {kind}" for file, kind in recognised.items()]
+    return _first([f"{counted(count, 'file')}: {kind}" for kind, count in Counter(recognised.values()).most_common()])
+
+
+def _summed_up(left_out: list[str]) -> list[str]:
+    """Many files that were left out for one cause get one line, so that they hide no other."""
+    by_cause: defaultdict[str, list[str]] = defaultdict(list)
+    for note in left_out:
+        by_cause[note.partition(": ")[2] or note].append(note)
+    lines = []
+    for cause, notes in by_cause.items():
+        first = notes[0].partition(": ")[0]
+        lines += notes if len(notes) <= 3 else [f"{first} and {len(notes) - 1:,} more: {cause}"]
+    return _first(lines)
 
 
 def show_added(added: "Added", *, dry_run: bool = False, to_stderr: bool = False) -> None:
@@ -32,10 +52,10 @@ def show_added(added: "Added", *, dry_run: bool = False, to_stderr: bool = False
     counts = {"labels": added.labels, "repeats counted": added.repeats, "already there": added.known}
     extras = "".join(f", {count:,} {name}" for name, count in counts.items() if count)
     lines = [
-        *_first([f"{file}: {kind}" for file, kind in added.recognised.items()]),
+        *_files_read(added.recognised),
         *_first(hits),
         *added.notes,
-        *_first([f"Left out: {each}" for each in added.left_out]),
+        *(f"Left out: {each}" for each in _summed_up(added.left_out)),
         f"{'Would add' if dry_run else 'Added'} {counted(added.added, added.role + ' item')}{extras}.",
     ]
     progress.stop()

@@ -16,7 +16,7 @@ WIRE = ("id", "text", "spans", "lemma", "pos", *LABEL, "before", "after", "origi
 _OTHER_NAMES = {
     "id": "itemid instanceid identifier",
     "text": "sentence satz context kontext sentences sentencetext beleg usage utterance content",
-    "spans": "span offsets",
+    "spans": "span offsets indexestargettoken",
     "lemma": "headword stichwort lexeme lexem grundform lemmas word wort term",
     "pos": "partofspeech wortart wordclass postag upos",
     "sense": "senseid sensekey sensename senselabel senseno sensenumber sensenr senses label lesart "

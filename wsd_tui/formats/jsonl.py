@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from typing import Any, BinaryIO
 
 import msgspec
@@ -31,7 +32,7 @@ def decoded(text: str, name: str, line: int) -> list[Any]:
         problem, _, byte = str(error).removeprefix("JSON is malformed: ").partition(" (byte ")
         line += text.rstrip().encode()[: int(byte[:-1]) if byte else None].count(b"\n")
         remedy = "write null for NaN" if re.search(r"[:,\[] ?NaN\b", text) else "correct it"
-        raise WsdError(f"{name}:{line}: not valid JSON ({problem}); {remedy}") from None
+        raise Unreadable(f"{name}:{line}: not valid JSON ({problem}); {remedy}") from None
 
 
 def values(source: Source) -> Iterator[tuple[str, Any]]:
@@ -78,12 +79,15 @@ def _entries(table: Any) -> list[Any] | None:
 
 
 def read(source: Source) -> Iterator[Record | Passage]:
-    for number, (place, value) in enumerate(values(source)):
-        opening = not number and isinstance(value, dict) and source.suffix == ".json"
-        if opening and not fields.holds_items(
-            fields.match(list(value), source.reading.columns)
-        ):  # such as a folder's metadata
-            raise Unreadable(f"{place}: has no text; name its field with --columns text=NAME")
+    found = values(source)
+    if source.suffix == ".json":  # it may well hold something else, such as a folder's metadata
+        opening = list(islice(found, 50))
+        columns = source.reading.columns
+        texts = sum(isinstance(v, dict) and fields.holds_items(fields.match(list(v), columns)) for _, v in opening)
+        if 2 * texts <= len(opening) > 0:
+            raise Unreadable(f"{source.name}: has no text; name its field with --columns text=NAME")
+        found = chain(opening, found)
+    for place, value in found:
         yield from wire.from_object(value, place, source.reading)
 
 

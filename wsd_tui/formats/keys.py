@@ -13,7 +13,8 @@ from wsd_tui.formats.wire import name_of
 
 SUFFIXES = (".key", ".key.txt")
 _OUTCOMES: dict[str, Outcome] = {"U": "none", "P": "not-word"}  # unassignable, proper name
-_WEIGHT = re.compile(r"/\d*\.\d+$")
+_WEIGHT = re.compile(r"/(\d+|\d*\.\d+)$")
+_NO_WEIGHT = re.compile(r"/(0+|0*\.0+)$")
 
 
 def label(answers: Iterable[str]) -> dict[str, Any]:
@@ -40,6 +41,7 @@ class Key:
     def __init__(self, source: Source, or_only_one: bool = False) -> None:
         self._reading, self._name = source.reading, source.name
         self._lines: dict[tuple[str, ...], list[str]] = {}
+        self._groups: dict[str, set[str]] = {}  # what stands before each id
         self._uses: Counter[str] = Counter()
         self._answered = False
         self.path = (self._reading.key or _beside(source.path, or_only_one)) if self._reading.labels else None
@@ -49,6 +51,8 @@ class Key:
                     if len(parts := line.partition("!!")[0].split()) > 1:
                         self._lines.setdefault((parts[0], parts[1]), []).extend(parts[2:])
                         self._lines[parts[0],] = parts[1:]
+                        self._groups.setdefault(parts[1], set()).add(parts[0])
+            self._reading.keys_read.add(self.path.resolve())
 
     @property
     def described(self) -> str:
@@ -59,8 +63,10 @@ class Key:
         if not self._reading.labels:
             return []
         listed = self._lines.get((group, instance)) or self._lines.get((instance,), [])
+        if not listed and len(groups := self._groups.get(instance, ())) == 1:  # "art" for the lexelt "art.n"
+            listed = self._lines[*groups, instance]
         self._answered |= bool(listed)
-        listed = [_WEIGHT.sub("", answer) for answer in listed if not re.search(r"/0?\.0+$", answer)]
+        listed = [_WEIGHT.sub("", answer) for answer in listed if not _NO_WEIGHT.search(answer)]
         return (listed or list(inline)) if self._reading.key else (list(inline) or listed)
 
     def unique(self, instance: str) -> str:
@@ -69,8 +75,12 @@ class Key:
         return f"{instance}#{self._uses[instance]}" if instance and self._uses[instance] > 1 else instance
 
     def check_used(self) -> None:
-        if self.path and self._reading.key and not self._answered:
-            raise WsdError(f"{self.path}: answers no instance of {self._name}; give that file's own key")
+        if self.path and not self._answered:
+            problem = f"{self.path}: answers no instance of {self._name}; give that file's own key"
+            if self._reading.key:
+                raise WsdError(problem)
+            if self._lines:
+                self._reading.left_out.append(f"{problem} with --key")
 
 
 def _beside(path: Path | None, or_only_one: bool) -> Path | None:

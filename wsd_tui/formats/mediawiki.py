@@ -15,7 +15,9 @@ import msgspec
 from msgspec import Struct, field
 
 from wsd_tui.domain import Passage, Progress, Word, WsdError, quiet
-from wsd_tui.formats.plain import split, with_neighbours
+from wsd_tui.formats.documents.paragraphs import with_neighbours
+from wsd_tui.text.languages import wikipedia_of
+from wsd_tui.text.sentences import split
 
 TRIES = 5
 PAUSE = 5  # seconds; what the API's manual asks for when the site names none
@@ -92,9 +94,7 @@ def harvest(
 def _addresses(site: str | None, language: str) -> list[str]:
     """Where the site's api.php may be, the likeliest first."""
     if not site:
-        if not (code := re.fullmatch(r"([a-z]{2,3})([-_]\w+)*", language.lower())):
-            raise WsdError(f"'{language}' is no language code; give the address of a wiki as the site")
-        return [f"https://{code[1]}.wikipedia.org/w/api.php"]
+        return [f"https://{wikipedia_of(language)}.wikipedia.org/w/api.php"]
     try:
         parts = urlsplit(site.strip() if "://" in site else f"https://{site.strip()}")
     except ValueError:

@@ -17,15 +17,31 @@ from wsd_tui.formats import (
     groupings,
     jsonl,
     keys,
-    plain,
     senseval,
     tiger,
     xlsx,
 )
+from wsd_tui.formats.documents import html, markdown, pdf, plain, rst, word
 from wsd_tui.formats.reading import Entry, Reading, Unreadable, shown
 from wsd_tui.formats.source import Source, opened
+from wsd_tui.text.spelling import word_set
 
 _REPEATED = "keep one, or if the rows are items, name their text with --columns text=HEADER"
+_MARKUP = {
+    ".html": html,
+    ".htm": html,
+    ".xhtml": html,
+    ".md": markdown,
+    ".markdown": markdown,
+    ".mdx": markdown,
+    ".rst": rst,
+}
+# In a folder, these are passed over. Suffixes that are also the codes of languages, such as .pl, are not among them.
+_PROGRAMS = word_set("""
+    .py .pyi .js .mjs .cjs .jsx .tsx .css .scss .map .c .h .cc .cpp .hpp .java .go .rs .rb .php .bash .bat .ps1 .sql
+    .lua .yml .yaml .toml .ini .cfg .conf .lock .mk .cmake .diff .patch .ipynb .tex .sty .bib .texi .xsl .eps .po
+""")
+_PROGRAM_START = re.compile(r"""#!\s?/|%!PS|['.]\\"|\.TH """)  # a script, PostScript or a page of the manual
 Placed = Iterator[tuple[str, Entry]]
 
 
@@ -74,7 +90,10 @@ def _files(path: str | Path, reading: Reading, senses: bool) -> Iterator[Placed]
     """The entries of each file."""
     if str(path) != "-" and Path(path).is_dir():
         files = files_in(Path(path), reading.output)
-        yield from (_unless_unreadable(_file(file, reading, senses), reading) for file in files)
+        yield from (_file_in_folder(file, reading, senses) for file in files)
+        for key in files_under(Path(path)) if reading.labels and not senses else ():
+            if key.name.lower().endswith(keys.SUFFIXES) and key.resolve() not in reading.keys_read:
+                reading.left_out.append(f"{key}: an answer key for none of the files; add its corpus with --key")
     elif _is_companion(path):
         reading.left_out.append(f"{path}: an answer key or DTD, which is not read by itself")
     else:
@@ -86,10 +105,15 @@ def _file(path: str | Path, reading: Reading, senses: bool) -> Placed:
         yield from _entries(source, senses)
 
 
-def _unless_unreadable(entries: Placed, reading: Reading) -> Placed:
+def _file_in_folder(path: Path, reading: Reading, senses: bool) -> Placed:
+    """A folder holds more than text, so what cannot be read is passed over with a note."""
     try:
-        yield from entries
+        with opened(path, reading) as source:
+            if source.suffix in _PROGRAMS or path.name == "Makefile" or _PROGRAM_START.match(source.head):
+                raise Unreadable(f"{source.name}: a program's code or settings; to read it as text, name it")
+            yield from _entries(source, senses)
     except Unreadable as error:
+        reading.recognised.pop(str(path), None)
         reading.left_out.append(str(error))
 
 
@@ -115,7 +139,12 @@ def _unplaced(reader: Callable[[Source], Iterable[Entry]], source: Source) -> Pl
 
 def _entries(source: Source, senses: bool) -> Placed:
     if source.zipped:
-        return xlsx.read(source, senses)
+        return _zipped(source, senses)
+    if source.is_pdf:
+        return _unplaced(pdf.read, source)
+    # Sphinx keeps its sources as NAME.rst.txt.
+    if markup := _MARKUP.get(source.suffix) or _MARKUP.get(Path(source.name.lower().removesuffix(".txt")).suffix):
+        return _unplaced(markup.read, source)
     start = source.head.lstrip()
     if not start and not source.continues:
         source.recognise("empty")
@@ -132,9 +161,18 @@ def _entries(source: Source, senses: bool) -> Placed:
         return groupings.read_clusters(source)
     if found := delimited.find_header(source, expected=senses or source.suffix in delimited.SUFFIXES):
         return delimited.read(source, *found, senses)
-    if "\0" in start or start.startswith(("%PDF-", "{\\rtf")):
+    if "\0" in start or start.startswith("{\\rtf"):
         raise source.not_text()
     return _unplaced(plain.read, source)
+
+
+def _zipped(source: Source, senses: bool) -> Placed:
+    _, parts = source.archive
+    if any(name.startswith("word/document") for name in parts):
+        return _unplaced(word.read, source)
+    if any(name.startswith("xl/workbook") for name in parts):
+        return xlsx.read(source, senses)
+    raise source.not_text()
 
 
 def _xml(source: Source) -> Placed | None:
@@ -149,7 +187,8 @@ def _xml(source: Source) -> Placed | None:
         return _unplaced(all_words.read, source)
     if "LexicalResource" in tags:
         raise Unreadable(f"{source.name}: this is a wordnet; give it as --senses wn:{source.name}")
-    if source.suffix == ".xml" or tags & {"?xml", "!DOCTYPE", "html"}:
-        kind = "a web page" if "html" in tags else "not Senseval, all-words, TIGER or OntoNotes XML"
-        raise Unreadable(f"{source.name}: {kind}; save its text as plain text")
+    if re.search(r"(?i)<(?:!doctype\s+)?html\b|<body\b", source.head[:4096]):
+        return _unplaced(html.read, source)
+    if source.suffix in (".xml", ".svg") or tags & {"?xml", "!DOCTYPE"}:
+        raise Unreadable(f"{source.name}: not Senseval, all-words, TIGER or OntoNotes XML; save its text as plain text")
     return None

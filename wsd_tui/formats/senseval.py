@@ -13,10 +13,11 @@ from itertools import groupby
 from typing import BinaryIO
 
 from wsd_tui.domain import Item, Passage, Record, Sense, Span, Token, Word, WsdError, part_of_speech
-from wsd_tui.formats import embedded, keys, plain, targets, treebank
+from wsd_tui.formats import embedded, keys, targets, treebank
 from wsd_tui.formats.reading import MAX_LINE, MAX_TEXT, Entry, Row
 from wsd_tui.formats.source import Source
 from wsd_tui.formats.wire import name_of
+from wsd_tui.text import sentences
 
 _TAG = re.compile(r"<(/?[A-Za-z?!][\w-]*+)([^<>]*+)>")
 _ATTRIBUTE = re.compile(r"""(?<![\w:-])([\w:-]++)\s*+=\s*+(["'])""")
@@ -173,7 +174,7 @@ def _entries(instance: _Instance, lexelt: dict[str, str], key: keys.Key, source:
         missing = '<lexelt item="..."> around it' if spans else "<head> in its context"
         reading.bad(f"{place}: the instance has no {missing}; add one")
         return []
-    start, end, before, after = _sentence(text, spans, reading.language)
+    start, end, before, after = sentences.around(text, spans, reading.language)
     if end - start > MAX_TEXT:
         reading.bad(f"{place}: the target spreads over {MAX_TEXT:,} characters; shorten the context")
         return []
@@ -185,19 +186,6 @@ def _entries(instance: _Instance, lexelt: dict[str, str], key: keys.Key, source:
     )
     found = Item(text[start:end], own, *word, key.unique(instance.id), before, after, place, analysis)
     return [Record(targets.with_proof(found, reading.language), **keys.label(answers), place=place)]
-
-
-def _sentence(text: str, spans: list[Span], language: str) -> tuple[int, int, str, str]:
-    """Where the target's sentence starts and ends in a context, and the sentences on either side."""
-    start, end, before, done = 0, len(text), "", 0
-    for sentence in plain.split(text, language):
-        first = max(done, text.find(sentence, done))
-        if first >= spans[-1][1]:
-            return start, max(done, spans[-1][1]), before, sentence
-        done = first + len(sentence)
-        if done <= spans[0][0]:
-            start, before = done + text.startswith(" ", done), sentence
-    return start, end, before, ""
 
 
 def _escaped(text: str) -> str:

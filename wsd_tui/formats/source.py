@@ -5,6 +5,7 @@ import gzip
 import io
 import re
 import sys
+import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
@@ -16,13 +17,6 @@ from wsd_tui.domain import WsdError
 from wsd_tui.formats.reading import MAX_LINE, MAX_UNPACKED, Reading, Unreadable
 
 _START = 1 << 20
-_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32")
-# A few accents cannot tell the Latin alphabet's code pages apart, so the project's language names one.
-_LATIN = dict.fromkeys(("cs", "hbs", "hu", "pl", "ro", "sk", "sl", "sq"), "cp1250") | {"tr": "cp1254"}
-_LATIN |= dict.fromkeys(("et", "lt", "lv"), "cp1257")
-_CODE_PAGES = ("cp1251", "koi8-r", "cp1253", "cp1255", "cp1256", "cp932", "gb18030", "big5", "cp949")
-_GARBLED = re.compile("Ã[¤¶¼Ÿ©¨§¡³]|â€[™œž“”]")  # UTF-8's accents and quotation marks, read as a code page
-_RESAVE = "save it as UTF-8"
 
 
 class _Rewound(io.RawIOBase):
@@ -56,35 +50,48 @@ class Source:
             self._raw = _Rewound(gzip.GzipFile(fileobj=io.BufferedReader(self._raw)))
         self.continues = len(self._raw.start) == _START  # past the head
         self.zipped = self._raw.start.startswith(b"PK\x03\x04")
+        self.is_pdf = self._raw.start.lstrip().startswith(b"%PDF-")
 
-    def too_large(self) -> WsdError:
-        return WsdError(
-            f"{self.name}: holds over {MAX_UNPACKED >> 20} MB, the limit for its format; "
+    def too_large(self, limit: int = MAX_UNPACKED) -> Unreadable:
+        return Unreadable(
+            f"{self.name}: holds over {limit >> 20} MB, the limit for its format; "
             "split it, or give it unpacked as text, CSV or JSON Lines"
         )
 
+    def too_deep(self) -> Unreadable:
+        return Unreadable(f"{self.name}: its parts are nested too deep; flatten it, or save it as plain text")
+
     def not_text(self) -> Unreadable:
-        return Unreadable(f"{self.name}: a Word, RTF, PDF or other binary file; save it as plain text (UTF-8)")
+        return Unreadable(
+            f"{self.name}: a binary file, such as a picture, RTF, or an old or locked Word document; "
+            "save its text as docx or plain text"
+        )
 
     @cached_property
     def _encoding(self) -> str:
         """The start decides. If it shows no encoding, as plain ASCII does not, the file is taken to be UTF-8."""
+        if self.reading.encoding:
+            return self.reading.encoding
         import chardet
 
-        known = (*_UNICODE, _LATIN.get(self.reading.language, "cp1252"), *_CODE_PAGES)
-        found = chardet.detect(self._raw.start, max_bytes=_START, include_encodings=known, no_match_encoding=None)
-        return found["encoding"] if found["encoding"] not in (None, "ascii") else "utf-8"
+        start = self._raw.start
+        # XML and HTML may declare any encoding. Other files have one that is in use today.
+        declares = start.lstrip().startswith(b"<") and re.search(rb"(?i)(?:encoding|charset)\s*=", start[:4096])
+        era = chardet.EncodingEra.ALL if declares else chardet.EncodingEra.MODERN_WEB
+        guesses = chardet.detect_all(
+            start, ignore_threshold=True, encoding_era=era, max_bytes=_START, prefer_superset=True
+        )
+        # A few accents fit several code pages, so the one that reads as the project's language is preferred.
+        best = max(guesses, key=lambda guess: guess["confidence"] + 0.1 * (guess["language"] == self.reading.language))
+        return "utf-8" if start.isascii() and b"\0" not in start else best["encoding"] or "utf-8"
 
     @cached_property
     def head(self) -> str:
         """The start of the text, to recognise the format by."""
-        head = codecs.decode(self._raw.start, self._encoding, "ignore").lstrip("\ufeff")
-        if self._encoding not in _UNICODE and _GARBLED.search(head):
-            raise Unreadable(f"{self.name}: is UTF-8 mixed with another encoding; {_RESAVE}")
-        return head
+        return codecs.decode(self._raw.start, self._encoding, "ignore").lstrip("\ufeff")
 
     def recognise(self, layout: str) -> None:
-        encoding = "" if self.zipped else f", {self._encoding}"
+        encoding = "" if self.zipped or self.is_pdf else f", {self._encoding}"
         self.reading.recognised[self.name] = layout + encoding
 
     def lines(self) -> Iterator[str]:
@@ -99,24 +106,38 @@ class Source:
         except UnicodeDecodeError as error:
             raise self._undecodable(error, number) from None
 
-    def data(self) -> bytes:
+    def data(self, limit: int = MAX_UNPACKED) -> bytes:
         """All of the bytes, for formats that cannot be read piece by piece."""
-        if self.path and self.path.stat().st_size > MAX_UNPACKED:
-            raise self.too_large()
-        data = io.BufferedReader(self._raw).read(MAX_UNPACKED + 1)
-        if len(data) > MAX_UNPACKED:
-            raise self.too_large()
+        if self.path and self.path.stat().st_size > limit:
+            raise self.too_large(limit)
+        data = io.BufferedReader(self._raw).read(limit + 1)
+        if len(data) > limit:
+            raise self.too_large(limit)
         return data
 
-    def text(self) -> str:
+    @cached_property
+    def archive(self) -> tuple[io.BytesIO, dict[str, int]]:
+        """A zipped file's bytes, and the size of each of its parts when unpacked."""
+        data = io.BytesIO(self.data())
         try:
-            return self.data().decode(self._encoding).lstrip("\ufeff")
+            sizes = {part.filename: part.file_size for part in zipfile.ZipFile(data).infolist()}
+        except (zipfile.BadZipFile, ValueError, NotImplementedError):
+            raise Unreadable(f"{self.name}: the file is damaged; open it and save it again") from None
+        if sum(sizes.values()) > MAX_UNPACKED:
+            raise self.too_large()
+        return data, sizes
+
+    def text(self, limit: int = MAX_UNPACKED) -> str:
+        """The whole text, with each line ended by a line feed."""
+        try:
+            text = self.data(limit).decode(self._encoding).lstrip("\ufeff")
         except UnicodeDecodeError as error:
             raise self._undecodable(error, 0) from None
+        return text.replace("\r\n", "\n").replace("\r", "\n")
 
     def _undecodable(self, error: UnicodeDecodeError, lines_read: int) -> WsdError:
         line = lines_read + error.object[: error.start].count(b"\n") + 1
-        return WsdError(f"{self.name}:{line}: not {self._encoding} like the lines before; {_RESAVE}")
+        return WsdError(f"{self.name}:{line}: not {self._encoding}; name its --encoding, or save it as UTF-8")
 
 
 @contextmanager

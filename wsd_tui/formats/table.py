@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import msgspec
 
 from wsd_tui.domain import Sense, Word, WsdError
-from wsd_tui.formats import fields, wire
-from wsd_tui.formats.reading import Entry, Reading, Row, shown
+from wsd_tui.formats import columns, fields, wire
+from wsd_tui.formats.reading import Entry, Reading, Row, Unreadable, shown
 
 Rows = Iterable[tuple[int, list[Any]]]
 """The cells of each row, after its line number."""
@@ -33,8 +33,8 @@ class Header(NamedTuple):
 
     @property
     def layout(self) -> str:
-        columns = (f"{field}={shown(self.names[index])}" for field, index in self.found.items())
-        return f"{'items' if self.holds_items else 'sense table'} ({', '.join(columns)})"
+        named = (f"{field}={shown(self.names[index])}" for field, index in self.found.items())
+        return f"{'items' if self.holds_items else 'sense table'} ({', '.join(named)})"
 
 
 def find_header(rows: Rows, reading: Reading) -> Header | None:
@@ -53,9 +53,9 @@ def find_header(rows: Rows, reading: Reading) -> Header | None:
     return max(headers, key=lambda header: len(header.found), default=None)
 
 
-def no_header(name: str, rows: Rows) -> WsdError:
+def no_header(name: str, rows: Rows) -> Unreadable:
     widest = max((cells for _, cells in rows), key=lambda cells: sum(map(bool, cells)), default=[])
-    return WsdError(
+    return Unreadable(
         f"{name}: no header names a text column, or lemma and sense columns (found {shown(widest)}); "
         "add a header row, or name the columns as in --columns text=HEADER or lemma=HEADER,sense=HEADER"
     )
@@ -72,10 +72,10 @@ def read(name: str, header: Header, rows: Rows, reading: Reading, senses: bool) 
         if _filled(cells[width:]):
             reading.bad(f"{place}: more cells than the header's {width}; quote text that holds the separator")
         elif holds_items:
-            ours, extra = wire.divided(header.names, cells[:width], header.found)
-            ours["sense"] = _names(ours.get("sense"))
-            extra = {column: str(cell) for column, cell in extra.items() if cell != ""}
-            yield from ((place, entry) for entry in wire.from_fields(ours, extra, place, reading))
+            row = columns.divided(header.names, cells[:width], header.found, reading)
+            row.ours["sense"] = _names(row.ours.get("sense"))
+            row.extra = {column: str(cell) for column, cell in row.extra.items() if cell != ""}
+            yield from ((place, entry) for entry in wire.from_fields(row, place, reading))
         else:
             try:
                 yield place, _sense({field: cells[index] for field, index in header.found.items()}, reading)
@@ -117,10 +117,10 @@ def _is_total(cells: list[str], above: list[str]) -> bool:
 
 def _carried_down(rows: Rows, found: dict[str, int]) -> Rows:
     """A headword and its part of speech hold for the rows below that leave them blank, as merged cells do."""
-    columns = [found[field] for field in ("lemma", "pos") if field in found] if "lemma" in found else []
+    carried = [found[field] for field in ("lemma", "pos") if field in found] if "lemma" in found else []
     above: list[Any] = []
     for line, cells in rows:
-        for column in columns:
+        for column in carried:
             if not above or str(cells[column]).strip():
                 break  # a new headword does not inherit a part of speech
             cells[column] = above[column]
@@ -164,7 +164,7 @@ def _sense(ours: dict[str, Any], reading: Reading) -> Sense:
 
 def cells(rows: Iterable[Row]) -> Iterator[Sequence[Any]]:
     """A header and a row for each item. Rows wait on disk until every column is known."""
-    columns = dict.fromkeys(_ALWAYS)
+    names = dict.fromkeys(_ALWAYS)
     with tempfile.TemporaryFile() as spool:
         for record, prediction in rows:
             row = wire.to_wire(record, prediction)
@@ -172,11 +172,11 @@ def cells(rows: Iterable[Row]) -> Iterator[Sequence[Any]]:
                 del row["tokens"]
             if len(record.senses) == 1 and _names(row["sense"]) != row["sense"]:
                 row["sense"] = [row["sense"]]
-            columns |= dict.fromkeys(row)
+            names |= dict.fromkeys(row)
             spool.write(msgspec.json.encode(row) + b"\n")
         spool.seek(0)
-        body = ([_cell(row.get(name)) for name in columns] for row in map(msgspec.json.decode, spool))
-        yield from chain([list(columns)], body)
+        body = ([_cell(row.get(name)) for name in names] for row in map(msgspec.json.decode, spool))
+        yield from chain([list(names)], body)
 
 
 def _cell(value: Any) -> Any:

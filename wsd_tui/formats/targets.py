@@ -88,6 +88,11 @@ def _fits(item: Item, language: str) -> bool:
     return whole and len(item.spans) > 1 and finder.could_be(item.word, stretch, language)
 
 
+def is_whole(text: str, start: int, end: int) -> bool:
+    """Whether a span starts and ends with a word."""
+    return text[start:end] == text[start:end].strip() and all(_EDGE.match(text, edge) for edge in (start, end))
+
+
 def vouched(item: Item) -> bool:
     """Whether a row proves that its offsets are meant: it spells the target out, or its id is its key."""
     if item.extra and item.extra.get("written") == item.form:

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from wsd_tui.domain import Item, Passage, Record, Span, Token, Word, clean_lemma, part_of_speech
-from wsd_tui.formats import plain, targets
+from wsd_tui.formats import targets
+from wsd_tui.formats.documents.paragraphs import in_context
 from wsd_tui.formats.reading import MAX_TEXT, Reading
 
 _UNIVERSAL = {"n": "NOUN", "v": "VERB", "a": "ADJ", "r": "ADV"}
@@ -52,7 +53,7 @@ def universal(tag: str) -> str:
 
 def entries(sentences: Iterable[Sentence], reading: Reading, passages: bool) -> Iterator[Record | Passage]:
     """A record for each target, and if asked a passage for each sentence that has none."""
-    for before, sentence, after in plain.in_context(sentences):
+    for before, sentence, after in in_context(sentences):
         text, tokens = sentence.text, sentence.tokens
         if len(text) > MAX_TEXT:
             reading.bad(f"{sentence.place}: the sentence has over {MAX_TEXT:,} characters; split it")

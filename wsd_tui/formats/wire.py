@@ -21,11 +21,12 @@ from wsd_tui.domain import (
     clean_lemma,
     part_of_speech,
 )
-from wsd_tui.formats import fields, plain, targets
+from wsd_tui.formats import columns, standoff, targets
+from wsd_tui.formats.documents.paragraphs import with_neighbours
 from wsd_tui.formats.reading import MAX_DEPTH, MAX_TEXT, Reading, shown
+from wsd_tui.text import sentences
 
 TOO_DEEP = f"nested more than {MAX_DEPTH} deep; flatten it"
-_WIRE = frozenset(fields.WIRE)
 _LONG_PASSAGE = 500  # characters; a longer text with no target is a document, not a sentence
 
 
@@ -49,7 +50,9 @@ def to_wire(record: Record, prediction: Prediction | None = None) -> dict[str, A
     wire |= {name: value for name, value in optional.items() if value}
     if prediction is not None:
         wire |= msgspec.structs.asdict(prediction)
-    return wire | {name: value for name, value in (item.extra or {}).items() if name not in wire}
+    for name, value in (item.extra or {}).items():
+        wire[f"input_{name}" if name in wire else name] = value
+    return wire
 
 
 def from_dict(value: Mapping[str, Any], place: str, reading: Reading) -> list[Record | Passage]:
@@ -63,47 +66,59 @@ def from_dict(value: Mapping[str, Any], place: str, reading: Reading) -> list[Re
 
 def from_object(value: Any, place: str, reading: Reading) -> list[Record | Passage]:
     """What a decoded JSON value stands for."""
+    if not isinstance(value, dict):
+        reading.bad(f'{place}: {shown(value)} is not an item; write an object such as {{"text": "..."}}')
+        return []
+    rest, spans = standoff.without_spans(value)
+    if not spans:
+        return from_fields(columns.of_object(value, reading), place, reading)
+    row = columns.of_object(rest, reading)
+    if reading.keep_columns:  # they are someone's labels, and the text is searched as any other
+        row.extra |= {name: other for name, other in value.items() if name not in rest}
+        return from_fields(row, place, reading)
+    return [entry for number, span in enumerate(spans, 1) for entry in _from_span(row, span, number, place, reading)]
+
+
+def _from_span(
+    row: columns.Fields, span: standoff.LabelledSpan, number: int, place: str, reading: Reading
+) -> list[Record | Passage]:
+    """One of a row's labelled spans, in its own sentence if the row is a whole document."""
+    ours = row.ours | {"spans": [span.start, span.end], "sense": span.label or row.ours.get("sense")}
+    if ours.get("id") not in (None, "") and number > 1:
+        ours["id"] = f"{ours['id']}#{number}"
     try:
-        named = _named(value, reading)
+        text = text_of(ours.get("text"), "text")
+        ((start, end),) = targets.at_offsets(ours["spans"], text)
     except WsdError as error:
         reading.bad(f"{place}: {error}")
         return []
-    return from_fields(*named, place, reading)
+    words = reading.words or reading.known(text[start:end])
+    fits = ours.get("lemma") or targets.fitting(words, text, ((start, end),), reading.language)
+    if not fits and targets.is_whole(text, start, end):  # offsets that cut a word are refused below
+        reading.passed["labelled spans of other words than the project's or --lemma"] += 1
+        return []
+    if len(text) > _LONG_PASSAGE:
+        first, last, ours["before"], ours["after"] = sentences.around(text, [(start, end)], reading.language)
+        ours |= {"text": text[first:last], "spans": [start - first, end - first]}
+    return from_fields(columns.Fields(ours, dict(row.extra)), place, reading)
 
 
-def from_fields(ours: dict[str, Any], extra: dict[str, Any], place: str, reading: Reading) -> list[Record | Passage]:
-    """What a row stands for, given its values by our field names and its other values."""
+def from_fields(row: columns.Fields, place: str, reading: Reading) -> list[Record | Passage]:
+    """What a row stands for."""
+    if reading.labels and standoff.apply_verdict(row.ours, row.extra):
+        reading.passed["labels in rows that are marked reject or ignore"] += 1
     try:
-        entries = _convert(ours, extra, place, reading)
+        entries = _convert(row.ours, row.extra, place, reading)
     except WsdError as error:
+        if row.as_text is not None:
+            return from_fields(row.as_text, place, reading)
         reading.bad(f"{place}: {error}")
         return []
     first = entries[0]
     if isinstance(first, Passage) and len(first.text) > _LONG_PASSAGE and not first.tokens:
-        parts = (replace(first, text=text) for text in plain.split(first.text, reading.language))
-        return list(plain.with_neighbours(parts))
+        parts = (replace(first, text=text) for text in sentences.split(first.text, reading.language))
+        return list(with_neighbours(parts))
     return entries
-
-
-def _named(value: Any, reading: Reading) -> tuple[dict[str, Any], dict[str, Any]]:
-    if not isinstance(value, dict):
-        raise WsdError(f'{shown(value)} is not an item; write an object such as {{"text": "..."}}')
-    if "text" in value and "spans" in value and "lemma" in value and not reading.columns:
-        # Our own layout: any other field is the user's, whatever its name suggests.
-        return value, {name: other for name, other in value.items() if name not in _WIRE}
-    names = list(value)
-    return divided(names, list(value.values()), fields.match(names, reading.columns))
-
-
-def divided(names: list[str], values: list[Any], found: Mapping[str, int]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """A row's values by our field names, and by their own names those that mean nothing to us."""
-    used = _WIRE
-    if "spans" not in found:
-        used |= {"start", "end", "keyword"} if "text" in found else {"left", "keyword", "right"}
-    ours = {field: values[index] for field, index in found.items() if field in used}
-    taken = {found[field] for field in ours}
-    others = (pair for index, pair in enumerate(zip(names, values, strict=True)) if index not in taken)
-    return ours, {name: value for name, value in others if name and name not in _WIRE}
 
 
 def text_of(value: Any, field: str) -> str:
@@ -128,6 +143,9 @@ def is_true(value: Any) -> bool:
 
 def word_of(ours: Mapping[str, Any], text: str = "") -> Word:
     lemma = clean_lemma(text_of(ours.get("lemma"), "lemma"))
+    tagged = re.fullmatch(r"(.+)_(nn|vb)", text_of(ours.get("lemma"), "lemma").strip())  # as DWUG writes them
+    if tagged and tagged[0] not in text:
+        return Word(clean_lemma(tagged[1]), tagged[2][0])
     if "pos" not in ours and re.search(r"\w\.[nvar]$", lemma) and lemma not in text:
         return Word.parse(lemma)
     return Word(lemma, part_of_speech(text_of(ours.get("pos"), "pos")) or "")
@@ -191,8 +209,10 @@ def _convert(ours: dict[str, Any], extra: dict[str, Any], place: str, reading: R
     form = text_of(ours.get("keyword"), "keyword").strip()
     words = [given] if given.lemma else [Word(word.lemma, word.pos or given.pos) for word in reading.words]
     if not words and form and "text" in ours:
-        words = [Word(clean_lemma(form), given.pos)]
+        words = [*reading.known(form)][:1] or [Word(clean_lemma(form), given.pos)]
     text, spans = _target(ours, words, reading.language)
+    if spans and not words:
+        words = [*reading.known(Item(text, spans, "").form)]
     label = _label(ours) if reading.labels else {}
     labelled = label.get("senses") or label.get("outcome")
     own_id = text_of(ours.get("id"), "id")
@@ -216,6 +236,8 @@ def _convert(ours: dict[str, Any], extra: dict[str, Any], place: str, reading: R
         uses = [(given, spans)]
     elif word := targets.fitting(words, text, spans, reading.language):
         uses = [(word, spans)]
+    elif given.lemma and "indexes_target_sentence" in extra and targets.is_whole(text, *spans[0]):
+        uses, extra["written"] = [(given, spans)], Item(text, spans, "").form  # DWUG has old spellings
     else:
         wide = " (not UTF-16 units or bytes)" if not text[: spans[-1][1]].isascii() else ""
         raise WsdError(

@@ -1,9 +1,7 @@
 """Excel workbooks."""
 
-import io
 import re
 import warnings
-import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date, time
@@ -12,7 +10,7 @@ from typing import Any, BinaryIO
 
 from wsd_tui.domain import WsdError
 from wsd_tui.formats import table
-from wsd_tui.formats.reading import MAX_UNPACKED, Entry, shown
+from wsd_tui.formats.reading import Entry, shown
 from wsd_tui.formats.source import Source
 
 _MAX_ROWS, _MAX_CELL = 1_048_576, 32_767  # Excel's own limits
@@ -61,12 +59,8 @@ def _rows(source: Source, sheet: Any) -> Iterator[tuple[int, list[Any]]]:
 def read(source: Source, senses: bool) -> Iterator[tuple[str, Entry]]:
     from openpyxl import load_workbook
 
-    data, reading = io.BytesIO(source.data()), source.reading
-    if b"xl/workbook" not in data.getvalue() and source.suffix != ".xlsx":
-        raise source.not_text()
+    (data, _), reading = source.archive, source.reading
     with _refusing_damage(source):
-        if sum(part.file_size for part in zipfile.ZipFile(data).infolist()) > MAX_UNPACKED:
-            raise source.too_large()
         sheets = load_workbook(data, read_only=True, data_only=True, keep_links=False).worksheets
     if reading.sheet is not None:
         titles = [sheet.title for sheet in sheets]

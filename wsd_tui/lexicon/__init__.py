@@ -13,6 +13,9 @@ class Lexicon(Protocol):
     def senses(self, word: Word) -> list[Sense]:
         """The word's senses in the inventory's order, or [] when it is unknown."""
 
+    def own_name(self, word: Word, name: str) -> str | None:
+        """The name of the word's sense that another tool calls `name`, such as huge.s.01."""
+
     def base(self, form: str, pos: str) -> Word | None:
         """The inventory's lemma for an inflected word or phrase, with `pos` as it was given."""
 

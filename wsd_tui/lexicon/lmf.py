@@ -8,6 +8,7 @@ from wsd_tui import resources
 from wsd_tui.domain import Progress, Word, WsdError, clean_lemma, part_of_speech
 from wsd_tui.lexicon.index import Index, Rows
 from wsd_tui.lexicon.network import Entry, Synset, rows
+from wsd_tui.text.languages import same_language
 
 _Element = dict[str, Any]
 _RELATIONS = {"hypernym": "hypernym", "hyponym": "hyponym", "mero": "meronym", "holo": "holonym", "antonym": "antonym"}
@@ -33,17 +34,13 @@ def index(name: str, language: str, progress: Progress) -> Index:
             lexicons = _read(path) if path.is_file() else _installed(name)
         except (wn.Error, AssertionError, OSError) as error:
             raise WsdError(f"{name}: wn cannot read it ({error!r}); give a valid WN-LMF file") from None
-        chosen = [each for each in lexicons if _primary(each["language"]) == _primary(language)]
+        chosen = [each for each in lexicons if same_language(each["language"], language)]
         if not chosen:
             held = ", ".join(sorted({each["language"] for each in lexicons})) or "none"
             raise WsdError(f"{name}: has no lexicon in '{language}'; give --language as one of its own: {held}")
         return _rows(chosen)
 
     return Index(f"{source} ({language})", stamp, build)
-
-
-def _primary(language: str) -> str:
-    return language.lower().partition("-")[0]
 
 
 def _read(path: Path) -> list[_Element]:

@@ -1,5 +1,6 @@
 """Any wordnet, once it is indexed: its senses, base forms and relations."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
@@ -21,6 +22,9 @@ _ENDINGS = {
         "r": "",
     }.items()
 }
+
+
+_SYNSET_NAME = re.compile(r"(.+?)\.([nvars])\.(\d{1,3})(?:\..+)?")
 
 
 class Synset(Struct, array_like=True, gc=False):
@@ -99,6 +103,30 @@ class Network:
                 )
             )
         return senses
+
+    def own_name(self, word: Word, name: str) -> str | None:
+        entries, name = self._entries(*word), name.strip().lower()
+        if synset := _SYNSET_NAME.fullmatch(name):
+            ids = self._synsets_named(synset[1], synset[2], int(synset[3]))
+            found = [entry.name for entry in entries if entry.synset in ids]
+        else:  # some keys have the type of a head adjective for its satellite, or a mark of its position
+            key = re.sub(r"\((?:a|p|ip)\)", "", name)
+            found = [entry.name for entry in entries if entry.name in (key, key.replace("%3:", "%5:"))]
+        if len(found) > 1:
+            raise WsdError(
+                f"'{name}' is {' or '.join(found)}, since versions of NLTK number satellites differently; give the key"
+            )
+        return found[0] if found else None
+
+    def _synsets_named(self, lemma: str, pos: str, number: int) -> set[str]:
+        """A synset is named for its first lemma. NLTK numbered satellites among all adjectives, and now does not."""
+        entries = self._entries(lemma, pos.replace("s", "a"))
+        found = entries[number - 1 : number]
+        if pos == "s":
+            satellites = [entry for entry in entries if "%5:" in entry.name]
+            found = [entry for entry in found if entry in satellites] + satellites[number - 1 : number]
+        headed = [entry for entry in found if _folded(self._synset(entry.synset).lemmas[0]) == _folded(lemma)]
+        return {entry.synset for entry in headed or found}
 
     def base(self, form: str, pos: str) -> Word | None:
         return self._base(form, pos)

@@ -1,22 +1,26 @@
 """Adding files: which words to look for in them, and what follows an add."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace as copy
 from pathlib import Path
 from typing import TypedDict
 
-from wsd_tui.domain import Role, Sense, Word, WsdError
+from wsd_tui.domain import Lines, Role, Sense, Word, WsdError
 from wsd_tui.formats import Reading
 from wsd_tui.project import team
 from wsd_tui.project.sources import Sources, commonest, entries, several
 from wsd_tui.project.staging import Added, Staging
 from wsd_tui.project.workspace import Workspace, some
+from wsd_tui.text.spelling import in_capitals
 
 
 class ReadOptions(TypedDict, total=False):
     columns: Mapping[str, str]
     sheet: str | None
     key: Path | None
+    encoding: str | None
+    lines: Lines | None
     skip_bad: bool
     output: Path | None
 
@@ -39,17 +43,22 @@ def add(
     given = list(several(sources))
     paths = [Path(each) for each in given if isinstance(each, str | Path) and str(each) != "-"]
     words = [word for name in lemmas for word in _meant(space, name)]
-    reading.words = words
+    reading.words, reading.known = words, space.words_written(space.words)
     by_tag = space.tagged_words() - set(words)
+    prose_only: set[Word] = set()
     if top is not None:
+        reading.mark_fragments = True
         if len(paths) < len(given) or any(map(Path.is_fifo, paths)):  # a pipe cannot be read twice
             given = [entry for entry in entries(given, reading) if not isinstance(entry, Sense)]
-        best = commonest(space, entries(given, copy(reading, recognised={}, left_out=[])), top)
+        best, has_prose = commonest(
+            space, entries(given, copy(reading, recognised={}, left_out=[], passed=Counter())), top
+        )
         if not best:
             raise WsdError(f"{some(paths) or 'the input'}: no word with several senses occurs; check the text")
         by_tag |= set(best) - set(words) if space.settings.senses != "table" else set()
+        prose_only = set(best) - set(words) if has_prose else set()
         words += best
-    staging = Staging(space, reading, role, id_prefix, set(words), by_tag)
+    staging = Staging(space, reading, role, id_prefix, set(words), by_tag, prose_only)
     try:
         staging.read(given, words, first, dry_run)
         if not dry_run:
@@ -64,5 +73,7 @@ def add(
 
 def _meant(space: Workspace, name: str | Word) -> list[Word]:
     word = Word.parse(name) if isinstance(name, str) else name
-    word = Word(space.spelt(word.lemma), word.pos)
+    spelt = space.spelt(word.lemma)
+    if spelt in space.store.lemmas() or not in_capitals(word.lemma):  # WordNet's "it" is asked for as IT
+        word = Word(spelt, word.pos)
     return [known for known in space.named(word) if known.lemma == word.lemma] or [word]

@@ -17,6 +17,7 @@ from wsd_tui.features.encoder_weights import choose_encoder
 from wsd_tui.files import FILE_NAME, GROUPS, PROJECT_PARTS, make_folder, replacing
 from wsd_tui.project.workspace import Workspace
 from wsd_tui.settings import Settings
+from wsd_tui.text import languages
 from wsd_tui.text.analysis import load_analyser
 
 LEXICONS = ("wn:", "germanet:")
@@ -55,7 +56,7 @@ def _given(options: Mapping[str, object]) -> dict[str, Any]:
     values = {name: str(value) if isinstance(value, Path) else value for name, value in options.items()}
     given = {name: value for name, value in values.items() if value not in (None, "auto")}
     if "language" in given:
-        given["language"] = str(given["language"]).strip().lower().replace("_", "-").partition("-")[0]
+        given["language"] = languages.standard(str(given["language"]))
     return given
 
 
@@ -93,7 +94,8 @@ def settle(options: Options, table: list[Sense], progress: Progress) -> tuple[Se
     """The settings that some options come to, and what the person should know about them."""
     given, notes = _given(options), []
     language, preset = language_of(options), given.get("preset", "default")
-    check_language(language)
+    if language not in SPACY_MODELS and not languages.dictionary_of(language):
+        notes.append(f"In '{language}', a lemma is found only as it is written. `wsd-tui forms` adds other forms.")
     if sense_file(options):
         given["senses"] = "wordnet" if any(sense.members for sense in table) else "table"
     senses = given["senses"] = _absolute(given.get("senses", "wordnet" if language == "en" else "none"))
@@ -140,14 +142,6 @@ def settle(options: Options, table: list[Sense], progress: Progress) -> tuple[Se
     given["relations"] = _absolute(given.get("relations", senses if senses.startswith(LEXICONS) else english))
     given.setdefault("overlap", 50 if given.get("shared") else 0)
     return settings.checked(preset_values(preset, analyser, language) | given, "init"), notes
-
-
-def check_language(language: str) -> None:
-    if language not in SPACY_MODELS:
-        from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
-
-        if language not in SUPPORTED_LANGUAGES:
-            raise WsdError(f"there is no language '{language}'; use one of {' '.join(sorted(SUPPORTED_LANGUAGES))}")
 
 
 def check_agree(options: Mapping[str, Any], space: Workspace) -> None:

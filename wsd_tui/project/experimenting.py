@@ -7,13 +7,14 @@ import msgspec
 import numpy as np
 
 from wsd_tui import settings
-from wsd_tui.domain import Item, Label, Record, Word, WsdError, joined
+from wsd_tui.domain import Item, Label, Record, WsdError, joined
 from wsd_tui.experiments import evaluation, figures
 from wsd_tui.experiments.evaluation import Evaluation, Gold
 from wsd_tui.experiments.simulation import Setup
 from wsd_tui.formats import Reading
 from wsd_tui.project import creating, exporting
 from wsd_tui.project.adding import add
+from wsd_tui.project.senses import Draft
 from wsd_tui.project.sources import Sources, entries, several
 from wsd_tui.project.workspace import Workspace
 from wsd_tui.store.events import Add, Event, Judge, Overlap
@@ -24,13 +25,11 @@ HELD_OUT = 4  # without a test set, one item in so many is kept for it
 
 def _gold(space: Workspace, records: Iterable[Record]) -> list[tuple[Item, Label]]:
     """A gold sense that the project lacks stays in the score, as one that the model always misses."""
-    ids: dict[Word, dict[str, str]] = {}
-    gold = []
+    draft, gold = Draft(space), []
     for record in records:
         item = msgspec.structs.replace(record.item, lemma=space.spelt(record.item.lemma))
-        if (word := item.word) not in ids:
-            ids[word] = space.engine.inventory(word).ids(word.pos)
-        senses = tuple(dict.fromkeys(ids[word].get(name, f"?:{name}") for name in record.senses))
+        draft.copy_in(item.word)
+        senses = tuple(dict.fromkeys(draft.find(item.word, name) or f"?:{name}" for name in record.senses))
         if label := joined(senses, record.outcome):
             gold.append((item, label))
     return gold

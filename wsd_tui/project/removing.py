@@ -11,7 +11,8 @@ from wsd_tui.project.adding import add
 from wsd_tui.project.workspace import Workspace, some
 from wsd_tui.store.events import Add, Forms, Judge, Undo
 from wsd_tui.store.items import Items
-from wsd_tui.text.finder import form_of, typed_form
+from wsd_tui.text.forms import form_of, typed_form
+from wsd_tui.text.spelling import fold
 
 
 def _paths(space: Workspace, event: Add) -> list[Path]:
@@ -63,13 +64,18 @@ def edit_forms(space: Workspace, word: Word, added: Sequence[str] = (), removed:
     added, removed = [*map(typed_form, added)], [*map(typed_form, removed)]
     if not all(added):
         raise WsdError("a form cannot be empty; give one such as 'banks'")
-    if unknown := set(removed) - forms(space, word).keys() - space.store.form_edits(word)[1]:
+    known = forms(space, word).keys() | space.store.form_edits(word)[1]
+    removed = [fold(form) if form not in known and fold(form) in known else form for form in removed]
+    if unknown := set(removed) - known:
         raise WsdError(f"{word} has no form {some(sorted(unknown))}; `wsd-tui forms {word}` lists them")
-    space.record([Forms(word=word, added=tuple(added), removed=tuple(removed))], setup=True)
+    space.record([Forms(word=word, added=tuple(added), removed=tuple(removed), cased=True)], setup=True)
     raw = [event for event in space.store.events(Add) if event.raw and added]
     paths = list(dict.fromkeys(path for event in raw for path in _paths(space, event)))
     if here := [path for path in paths if path.exists()]:
-        add(space, here, Reading(space.settings.language), lemmas=[word])
+        for event in {(event.paths, event.lines, event.encoding): event for event in raw}.values():
+            reading = Reading(space.settings.language, encoding=event.encoding, lines=event.lines)
+            if still_here := [path for path in _paths(space, event) if path in here]:
+                add(space, still_here, reading, lemmas=[word])
     if added and (not raw or here != paths or not all(event.paths for event in raw)):
         return ["Some of the text is no longer at hand: add it again to find the new forms in it."]
     return []

@@ -66,6 +66,8 @@ class Draft:
         if name in ids:
             return ids[name]
         alike = {each for known, each in ids.items() if _loosely(known) == _loosely(name)}
+        if not alike and self.space.has_lexicon:
+            return ids.get(self.space.lexicon.own_name(word, name) or "")
         return alike.pop() if len(alike) == 1 else None
 
     def unknown(self, word: Word, name: str) -> str:

@@ -30,6 +30,7 @@ class Shipped(Struct, frozen=True):
     by_tag: bool
     added: list[str]
     removed: list[str]
+    cased: bool = False  # as in a Forms event
 
 
 class Manifest(Struct, frozen=True):
@@ -80,7 +81,7 @@ def export_model(space: Workspace, folder: Path, *, force: bool) -> None:
             with replacing(partial / safe_name(str(word))) as stream:
                 stream.write(content := msgspec.msgpack.encode(packed))
             added, removed = map(sorted, space.store.form_edits(word))
-            shipped.append(Shipped(word, zlib.crc32(content), word in searched, word in by_tag, added, removed))
+            shipped.append(Shipped(word, zlib.crc32(content), word in searched, word in by_tag, added, removed, True))
         probes = {spec: _probe(space, spec) for spec in sorted(specs)}
         manifest = Manifest(space.settings, probes, shipped, space.groups)
         with replacing(partial / MANIFEST) as stream:
@@ -101,7 +102,9 @@ class ShippedTagger(Tagger):
         super().__init__(space := Workspace(None, chosen, progress=progress))
         self._folder, self._shipped = folder, {each.word: each for each in manifest.words}
         space.groups = manifest.groups
-        space.record([Forms(word=w.word, added=tuple(w.added), removed=tuple(w.removed)) for w in manifest.words])
+        space.record(
+            [Forms(word=w.word, added=tuple(w.added), removed=tuple(w.removed), cased=w.cased) for w in manifest.words]
+        )
         for name in ("wordnet", "semcor"):
             if name in (chosen.senses, chosen.source):
                 resources.obtain(name, progress)

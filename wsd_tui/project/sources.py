@@ -65,8 +65,11 @@ def all_words(space: Workspace, passages: Iterable[Passage]) -> Iterator[Item]:
     return content_items(passages, space.analyser, space.settings.language, lookup)
 
 
-def commonest(space: Workspace, found: Iterable[Entry], most: int) -> list[Word]:
-    """The most frequent content words that have, or may turn out to have, several senses."""
+def commonest(space: Workspace, found: Iterable[Entry], most: int) -> tuple[list[Word], bool]:
+    """The most frequent content words that have, or may turn out to have, several senses.
+
+    They are counted in whole sentences, if there are any, which is also returned.
+    """
     marked: Counter[Word] = Counter()
     sample: list[Passage] = []
     random, sentences = Random(0), 0
@@ -80,10 +83,12 @@ def commonest(space: Workspace, found: Iterable[Entry], most: int) -> list[Word]
             elif (place := random.randrange(sentences)) < COUNTED:
                 sample[place] = entry
 
+    prose = [passage for passage in sample if not passage.fragment]
+
     def reported() -> Iterator[Passage]:
-        for done, passage in enumerate(sample):
+        for done, passage in enumerate(prose or sample):
             if done % 500 == 0:
-                space.progress("Counting words", done, len(sample))
+                space.progress("Counting words", done, len(prose or sample))
             yield passage
 
     table = space.settings.senses == "table"
@@ -95,4 +100,4 @@ def commonest(space: Workspace, found: Iterable[Entry], most: int) -> list[Word]
         senses = space.store.senses(word) or space.lexicon_senses(word)
         return len(senses) > 1 or (space.settings.senses == "none" and not senses)
 
-    return list(islice(filter(ambiguous, sorted(marked, key=lambda word: (-marked[word], word))), most))
+    return list(islice(filter(ambiguous, sorted(marked, key=lambda word: (-marked[word], word))), most)), bool(prose)

@@ -4,6 +4,8 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 
 from msgspec import Struct, field
@@ -12,13 +14,16 @@ from msgspec.structs import replace
 from wsd_tui.domain import Item, Judgement, Passage, Record, Role, Sense, Word, WsdError, counted
 from wsd_tui.formats import Reading
 from wsd_tui.formats.reading import SKIP_BAD
+from wsd_tui.project.recut import RULES, Recut
 from wsd_tui.project.senses import Draft, GlossesChanged
 from wsd_tui.project.sources import Source, entries, ids_for, with_targets
 from wsd_tui.project.workspace import Workspace, some
 from wsd_tui.store.events import Add, Event, Judge
 from wsd_tui.store.keys import number
 from wsd_tui.store.shelf import ID, KEY, ItemWriter
-from wsd_tui.text.finder import Finder, form_of
+from wsd_tui.text.finder import Finder
+from wsd_tui.text.forms import form_of
+from wsd_tui.text.spelling import in_capitals
 
 OTHER_FIELD = "if labels are in another field than `sense`, name it: --columns sense=label"
 
@@ -37,27 +42,38 @@ class Added(Struct):
 
 class Staging:
     def __init__(
-        self, space: Workspace, reading: Reading, role: Role, id_prefix: str, only: set[Word], by_tag: set[Word]
+        self,
+        space: Workspace,
+        reading: Reading,
+        role: Role,
+        id_prefix: str,
+        only: set[Word],
+        by_tag: set[Word],
+        prose_only: set[Word],
     ) -> None:
+        """The words in `prose_only` are not taken from a document's headings and other fragments."""
+        self.prose_only = prose_only
         self.space, self.store, self.reading, self.role = space, space.store, reading, role
         self.id_prefix, self.only, self.by_tag = id_prefix, only, by_tag
         self.draft = Draft(space)
-        self.result = Added(role, recognised=reading.recognised, left_out=reading.left_out)
+        self.result = Added(role, recognised=reading.recognised)
         self.writers: dict[Word, ItemWriter] = {}
         self.judgements: list[Judge] = []
         self.hits: defaultdict[Word, Counter[str]] = defaultdict(Counter)
-        self.passed: Counter[str] = Counter()  # why something was left out: how often
+        self.passed = reading.passed
         self.raw: set[Word] = set()
         self._open: dict[Word, bool] = {}  # whether labels may make up the word's senses
         self._stored: dict[str, tuple[dict[int, Word], Counter[int]]] = {}
         self._seen: Counter[int] = Counter()
         self._said: dict[Word, set[tuple[object, ...]]] = {}
         self._labelled: dict[tuple[str, str], object] = {}
-        self._spelt = cache(space.spelt)
-        self._other_labels = False
+        self._spelt = cache(lambda lemma: lemma if any(word.lemma == lemma for word in only) else space.spelt(lemma))
+        self._recut = cache(lambda lemma: Recut(self.store, lemma, role, reading.lines))
+        self._other_labels = self._searched = False
 
     def read(self, sources: list[Source], words: list[Word], first: int | None, dry_run: bool) -> None:
         finders: list[Finder] = []
+        unasked = {Word(word.lemma) for word in self.prose_only}
 
         def find(passages: Iterable[Passage]) -> Iterator[Item]:
             if self.role != "pool":
@@ -66,8 +82,17 @@ class Staging:
                 if not (wanted := words or [*dict.fromkeys(self.space.words() + [s.word for s in self.draft.made])]):
                     raise WsdError("say which words to find in raw text: --lemma bank.n, --top N or a sense table")
                 self.hits.update({word: Counter() for word in wanted if word not in self.hits})
+                self._searched = True
                 finders.append(self.space.finder(wanted, self.by_tag))
-            return finders[0].find(passages)
+            if not self.prose_only:
+                yield from finders[0].find(passages)
+                return
+            for fragment, run in groupby(passages, key=attrgetter("fragment")):
+                for item in finders[0].find(run):
+                    if fragment and Word(item.lemma) in unasked:
+                        self.passed["uses in headings and other fragments, which --lemma would add"] += 1
+                    else:
+                        yield item
 
         found = entries(sources, self.reading, projects=self.role != "pool")
         for count, entry in enumerate(with_targets(found, find)):
@@ -79,7 +104,7 @@ class Staging:
                 self._sense(entry)
             elif isinstance(entry, Item):
                 self.raw.add(entry.word)
-                self._record(Record(entry), dry_run)
+                self._record(Record(self._recut(entry.lemma).earlier(entry) or entry), dry_run)
             elif record := self._wanted(entry):
                 self._record(record, dry_run)
 
@@ -97,7 +122,10 @@ class Staging:
             self.passed["items of other lemmas"] += 1
             return None
         given_id = "" if item.id in ("", item.key) else self.id_prefix + item.id
-        return replace(record, item=replace(item, lemma=word.lemma, id=given_id))
+        item = replace(item, lemma=word.lemma, id=given_id)
+        if item.id and (item.before or item.after):  # its sentence may have been cut out of a longer context
+            item = self._recut(item.lemma).earlier(item) or item
+        return replace(record, item=item)
 
     def _record(self, record: Record, dry_run: bool) -> None:
         item, key = record.item, record.item.key
@@ -218,7 +246,8 @@ class Staging:
                 self.space.progress("Storing lemmas", done, len(self.writers))
             raw, by_tag = word in self.raw, word in self.by_tag
             file, count = writer.finish(), writer.count
-            events.append(Add(word=word, file=file, role=self.role, count=count, paths=names, raw=raw, by_tag=by_tag))
+            add = Add(word=word, file=file, role=self.role, count=count, paths=names, raw=raw, by_tag=by_tag)
+            events.append(replace(add, rules=RULES, lines=self.reading.lines, encoding=self.reading.encoding))
         self.space.record([*events, *self.judgements], setup=True)
 
     def _gold_in_pool(self, lemma: str) -> int:
@@ -230,7 +259,9 @@ class Staging:
         result.labels = len(self.judgements)
         by_hits = sorted(self.hits.items(), key=lambda pair: (-pair[1].total(), pair[0]))
         result.hits = {str(word): dict(forms.most_common()) for word, forms in by_hits}
-        result.left_out += [f"{count:,} {why}" for why, count in self.passed.items()]
+        result.left_out = self.reading.omissions()
+        if capitals := [word for word in self.hits if in_capitals(word.lemma) and self._searched]:
+            result.notes.append(f"Found only where written in capitals, like the lemma: {some(capitals)}.")
         if self._other_labels and not self._labelled:
             result.notes.append(f"No label was read; {OTHER_FIELD}.")
         if self.role != "source" and (both := sum(map(self._gold_in_pool, {word.lemma for word in self.hits}))):

@@ -9,7 +9,9 @@ from wsd_tui.project import creating, senses
 from wsd_tui.project.project import Project
 from wsd_tui.project.workspace import some
 from wsd_tui.store.events import Forms
-from wsd_tui.text.finder import Finder, form_of, typed_form
+from wsd_tui.text.finder import Finder
+from wsd_tui.text.forms import form_of, typed_form
+from wsd_tui.text.languages import standard
 
 Form = tuple[Word, str]
 
@@ -33,8 +35,7 @@ class Start:
         self._names: list[str] = []
 
     def set_language(self, answer: str) -> None:
-        self.language = {"english": "en", "german": "de", "deutsch": "de"}.get(answer.lower(), answer.lower())
-        creating.check_language(self.language)
+        self.language = standard({"english": "en", "german": "de", "deutsch": "de"}.get(answer.lower(), answer))
 
     def set_lemmas(self, answer: str) -> None:
         self._words = [word for word in dict.fromkeys(map(Word.parse, answer.split(","))) if word.lemma]
@@ -94,7 +95,7 @@ class Start:
             project = Project.create(self.folder, language=self.language, senses=self._senses, progress=self.progress)
             senses.import_table(project, [Sense(*self._words[0], name) for name in self._names], setup=True)
             edits = [
-                Forms(word=word, added=_of(typed, self._added), removed=_of(typed, self.removed))
+                Forms(word=word, added=_of(typed, self._added), removed=_of(typed, self.removed), cased=True)
                 for typed in self._words
                 for word in project.named(typed) or [typed]
             ]

@@ -83,7 +83,8 @@ class Tagger:
             raise WsdError(f"the threshold {threshold} is no probability; give one from 0 to 1")
         if all_words and not self.space.has_lexicon:
             raise WsdError("--all-words needs a project with a lexicon's senses; make one with --senses wordnet")
-        reading = Reading(self.space.settings.language, labels=False, left_out=self.left_out, **options)
+        reading = Reading(self.space.settings.language, labels=False, keep_columns=True, **options)
+        reading.known = self.space.words_written(self.words)
         faults: list[WsdError] = []
         entries = _until_fault(sources.entries(sources.several(source), reading), faults)
         batches = iter(lambda: list(islice(entries, SENTENCES if all_words else BATCH)), [])
@@ -92,6 +93,7 @@ class Tagger:
             yield row
             if done % 256 == 0:
                 self.space.progress("Tagging", done, None)
+        self.left_out += reading.omissions()
         if faults:
             raise faults[0]
 

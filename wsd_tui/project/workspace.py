@@ -1,14 +1,14 @@
 """An open project's parts, each made when it is first needed."""
 
 import getpass
-from collections.abc import Iterable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import msgspec
 
-from wsd_tui.domain import MAX_SENSES, Progress, Record, Sense, Word, WsdError, quiet
+from wsd_tui.domain import MAX_SENSES, Passage, Progress, Record, Sense, Word, WsdError, quiet
 from wsd_tui.files import GROUPS
 from wsd_tui.settings import Settings
 from wsd_tui.store.events import Add, Event, Judge
@@ -129,7 +129,7 @@ class Workspace:
     def spelt(self, lemma: str) -> str:
         """A lemma as the inventory has it: "Bank" is a table's "bank", unless the table has both."""
         if self.settings.senses == "wordnet":
-            return lemma.lower()
+            return lemma if lemma in self.store.lemmas() else lemma.lower()
         if self.settings.senses != "table" or lemma in (lemmas := self.store.lemmas()):
             return lemma
         return next((known for known in lemmas if known.casefold() == lemma.casefold()), lemma)
@@ -176,6 +176,19 @@ class Workspace:
             removed={word: removed for word, (_, removed) in edits.items() if removed},
             by_tag=set(by_tag),
         )
+
+    def words_written(self, words: Callable[[], Sequence[Word]]) -> Callable[[str], list[Word]]:
+        """A look-up from a written form to those of some words that it may be, or else to the lexicon's."""
+        finder = cache(lambda: self.finder(words()))
+
+        @lru_cache(4096)
+        def written(form: str) -> list[Word]:
+            whole = ((0, len(form)),)
+            found = [item.word for item in finder().find([Passage(form)]) if item.spans == whole]
+            base = self.lexicon.base(form, "") if self.has_lexicon and not found else None
+            return [base] if base else found
+
+        return written
 
     # Learning
 

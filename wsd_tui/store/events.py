@@ -6,7 +6,7 @@ from operator import attrgetter
 
 from msgspec import Struct
 
-from wsd_tui.domain import Judgement, Role, Sense, Word
+from wsd_tui.domain import Judgement, Lines, Role, Sense, Word
 
 
 class Base(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False, tag_field="kind", tag=str.lower):
@@ -29,6 +29,9 @@ class Add(Base, frozen=True, kw_only=True):
     paths: tuple[str, ...] = ()  # what was read, relative to the project
     raw: bool = False  # the items were found in raw text
     by_tag: bool = False  # only where the tagger agreed on the part of speech
+    rules: int = 1  # the version of those by which the text was cut into sentences
+    lines: Lines | None = None  # these two as the person gave them
+    encoding: str | None = None
 
 
 class Judge(Base, frozen=True, kw_only=True):
@@ -57,6 +60,7 @@ class Retire(Base, frozen=True, kw_only=True):
 class Forms(Base, frozen=True, kw_only=True):
     added: tuple[str, ...] = ()
     removed: tuple[str, ...] = ()
+    cased: bool = False  # "it" leaves "IT" alone, which in the first release it did not
 
 
 class Features(Base, frozen=True, kw_only=True):

@@ -15,6 +15,7 @@ import numpy as np
 
 from wsd_tui.domain import Item, Record, Word, WsdError, digest
 from wsd_tui.files import make_folder, naming, replacing, safe_name, share, sync_folder
+from wsd_tui.store.cache import VERSION
 from wsd_tui.store.keys import Numbers, number
 
 KEY, ID, FORM, OFFSET = range(4)  # the columns of an index
@@ -22,9 +23,9 @@ _decode = msgspec.json.Decoder(Record).decode
 
 
 def _entry(item: Item, key: str, offset: int) -> tuple[int, int, int, int]:
-    from wsd_tui.text import finder  # slow to import, and opening a project has no use for it
+    from wsd_tui.text import forms  # slow to import, and opening a project has no use for it
 
-    return int(key, 16), number(item.id), number(finder.form_of(item)), offset
+    return int(key, 16), number(item.id), number(forms.form_of(item)), offset
 
 
 class Shelf:
@@ -46,6 +47,9 @@ class Shelf:
         if self.folder is None or len(Path(file).parts) != 2 or ".." in file or Path(file).anchor:
             raise WsdError(f"the journal names an item file '{file}' that cannot be; run `wsd-tui doctor`")
         return self.folder / "items" / file
+
+    def holds(self, file: str) -> bool:
+        return file in self.memory or (self.folder is not None and self.path(file).exists())
 
     def open(self, file: str) -> BinaryIO:
         if file in self.memory:
@@ -85,7 +89,7 @@ class Shelf:
 
     def _index_path(self, cache: Path, file: str) -> Path:
         with self.open(file) as stream:
-            return cache / "index" / digest(file, stream.seek(0, io.SEEK_END))
+            return cache / "index" / digest(VERSION, file, stream.seek(0, io.SEEK_END))
 
     def _stored_index(self, file: str) -> Numbers | None:
         with suppress(OSError, ValueError):

@@ -27,6 +27,10 @@ def _now() -> float:
     return round(time.time(), 3)
 
 
+def _with_capitals(forms: set[str]) -> set[str]:
+    return forms | {form.upper() for form in forms} | {form[:-1].upper() + "s" for form in forms if form.endswith("s")}
+
+
 class Store:
     """With no folder it lives in memory, for simulations. One thread at a time may use it."""
 
@@ -232,6 +236,10 @@ class Store:
         ]
         return [*dict.fromkeys(add.file for add in sorted(adds, key=by_clock))]
 
+    def all_adds(self, lemma: str) -> list[Add]:
+        """Those that were taken back too."""
+        return [event for event in self._edited.get(lemma, ()) if isinstance(event, Add)]
+
     def every(self, lemma: str, role: Role, pos: str | None = None) -> Items:
         """All that was added in a role, whatever has been left out since."""
         return Items(self.shelf, self.files(lemma, role, pos))
@@ -265,8 +273,11 @@ class Store:
         added: set[str] = set()
         removed: set[str] = set()
         for event in self.events(Forms, word):
-            added = (added | {*event.added}) - {*event.removed}
-            removed = (removed | {*event.removed}) - {*event.added}
+            more, fewer = {*event.added}, {*event.removed}
+            if not event.cased:
+                more, fewer = _with_capitals(more), _with_capitals(fewer)
+            added = (added | {*event.added}) - fewer
+            removed = (removed | fewer) - more
         return added, removed
 
     def features(self, word: Word) -> tuple[str, ...]:

@@ -9,6 +9,7 @@ from wsd_tui.text import english, german
 from wsd_tui.text.analysis import Analyser, given_by, word_class
 from wsd_tui.text.finder import BATCH, passage_item
 from wsd_tui.text.forms import forms_of
+from wsd_tui.text.literals import literals, overlaps
 from wsd_tui.text.matching import OBJECT, REACH, Sentence
 from wsd_tui.text.patterns import Part
 from wsd_tui.text.spelling import fold, lemmatise, tidy
@@ -30,8 +31,10 @@ def content_items(passages: Iterable[Passage], analyser: Analyser, language: str
         analyses = iter(analyser.analyse(texts) if texts else ())
         for passage, done in zip(batch, ready, strict=True):
             tokens = passage.tokens if done else next(analyses)
+            code = [*passage.code, *literals(passage.text)]
             for spans, word in _Reading(passage.text, tokens, language, lookup).words():
-                yield passage_item(passage, spans, word, tokens)
+                if not overlaps(spans, code):
+                    yield passage_item(passage, spans, word, tokens)
 
 
 @cache
@@ -140,6 +143,6 @@ class _Reading:
         return None
 
     def _belongs(self, verb: int, particle: int, part: Part) -> bool:
-        self._sentence = self._sentence or Sentence(self._text, self._tokens)
+        self._sentence = self._sentence or Sentence(self._text, self._tokens, self._language)
         head, wanted = (self._sentence.run_of(self._tokens[index]) for index in (verb, particle))
         return self._sentence.complete(head, (part,)) == [head, wanted]

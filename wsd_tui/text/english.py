@@ -44,10 +44,21 @@ _PLURALS = _table("""
     person people, penny pence, brother brethren, corpus corpora, genus genera, quiz quizzes,
     criterion criteria, phenomenon phenomena, automaton automata
 """)
+_INFORMAL = _table("lot alot lotta, kind kinda, sort sorta, year yr yrs, hour hr hrs")
 _DEGREES = _table("""
     good better best, well better best, bad worse worst, badly worse worst, ill worse worst,
     far farther farthest further furthest, little less least littler littlest, much more most,
     many more most, old older oldest elder eldest
+""")
+# A shortened verb is found together with the word that it leans on. "'s" is mostly "is", and "'d" "would".
+_CONTRACTIONS = _table("""
+    be isn't aren't wasn't weren't ain't isnt arent wasnt werent i'm you're we're they're who're
+    he's she's it's that's there's here's what's who's where's how's,
+    have haven't hasn't hadn't havent hasnt hadnt i've you've we've they've who've
+    could've should've would've might've must've,
+    do don't doesn't didn't dont doesnt didnt, need needn't, dare daren't, go gonna goin, get gotta, want wanna,
+    know dunno, give gimme, let lemme,
+    can can't cannot, will won't, shall shan't, must mustn't, could couldn't, should shouldn't, would wouldn't
 """)
 _CLASSICAL_PLURALS = _table("um a, us i, is es, ex ices, ix ices, a ae ata, eau eaux")
 
@@ -105,7 +116,7 @@ def _with_s(word: str) -> set[str]:
 
 
 def _noun(word: str) -> set[str]:
-    forms = _with_s(word)
+    forms = _with_s(word) | {*_INFORMAL.get(word, ())}
     for singular, plurals in _PLURALS.items():
         if word == singular or (len(singular) > 3 and word.endswith(singular)):
             forms.update(word.removesuffix(singular) + plural for plural in plurals)
@@ -134,7 +145,7 @@ def _inflected(word: str, pos: str) -> set[str]:
     if pos in ("n", ""):
         forms |= _noun(word)
     if pos in ("v", ""):
-        forms |= _verb(word)
+        forms |= _verb(word) | {*_CONTRACTIONS.get(word, ())}
     if pos in ("a", "r", ""):
         degrees = set(_DEGREES.get(word) or _suffixed(word, "er") | _suffixed(word, "est"))
         # Unless it is known to be an adjective, "bank" must not find "banker".

@@ -9,39 +9,27 @@ from functools import lru_cache
 from itertools import compress, count
 
 from wsd_tui.domain import Item, Passage, Span, Token, Word
+from wsd_tui.text import clitics
 from wsd_tui.text.analysis import Analyser, word_class
-from wsd_tui.text.forms import forms_of, patterns_of
+from wsd_tui.text.forms import form_of, forms_of, is_acronym, patterns_of, typed_form
+from wsd_tui.text.literals import literals, overlaps
 from wsd_tui.text.matching import Run, Sentence
 from wsd_tui.text.patterns import GAP, Part, Pattern
-from wsd_tui.text.spelling import LETTERS, fold, lemmatise, units
+from wsd_tui.text.romance import noun_expected
+from wsd_tui.text.spelling import LETTERS, fold, in_capitals, is_known, lemmatise, tidy, units
 
 BATCH = 64  # sentences that go to the analyser together
 _SIGNS = frozenset("%$€£§&°")  # written for words
+_OPENERS = frozenset(".:!?`\"'„“‚‘»«([-–—•*…")  # after these, any German word may have a capital
 _Head = tuple[Run, Word, tuple[Part, ...]]
-
-
-@lru_cache(maxsize=1 << 16)
-def typed_form(form: str) -> str:
-    """A form as a person typed it, in the spelling of `form_of`."""
-    pieces = (" ".join(piece.split()) for piece in re.split(r"\.\.\.|…", fold(form)))
-    return GAP.join(filter(None, pieces))
-
-
-def form_of(item: Item) -> str:
-    """The form under which a hit is counted, removed or added: "banks", "gave up", "gave ... up"."""
-    written, previous = "", item.spans[0][0]
-    for start, end in item.spans:
-        between = item.text[previous:start]
-        written += (GAP if between.strip() else between) + item.text[start:end]
-        previous = end
-    return typed_form(written)
 
 
 class Finder:
     """Finds every form of the words, less the `removed` and with the `added` ones.
 
     A tagger's opinion costs hits, so it counts only for the words in `by_tag`, and to choose among several
-    parts of speech of one lemma.
+    parts of speech of one lemma. Unless it is `strict`, the spelling alone decides: a hit may then be in an address
+    or have the wrong letter case.
     """
 
     def __init__(
@@ -53,15 +41,19 @@ class Finder:
         added: Mapping[Word, Collection[str]] = {},
         removed: Mapping[Word, Collection[str]] = {},
         by_tag: Collection[Word] = (),
+        strict: bool = True,
     ) -> None:
         self._language = language
         self._analyser = analyser
         self._added = {word: set(map(typed_form, forms)) - {""} for word, forms in added.items()}
         self._removed = {word: set(map(typed_form, forms)) for word, forms in removed.items()}
         self._by_tag = {word for word in by_tag if word.pos}
+        self._strict = strict
         self._index: dict[str, list[tuple[list[str], Word, tuple[Part, ...]]]] = {}
+        self._by_lemma: defaultdict[str, list[Word]] = defaultdict(list)
         for word in dict.fromkeys(words):
-            typed = (form.split(GAP) for form in sorted(self._added.get(word, ())))
+            self._by_lemma[fold(word.lemma, language)].append(word)
+            typed = (fold(form, language).split(GAP) for form in sorted(self._added.get(word, ())))
             extra = [Pattern([head], tuple(Part("later", (p,)) for p in rest)) for head, *rest in typed]
             for pattern in patterns_of(word, language) + extra:
                 for form in filter(None, map(units, pattern.head)):
@@ -75,10 +67,10 @@ class Finder:
         waiting: list[tuple[Passage, Sentence, list[_Head]]] = []
         unanalysed: list[Sentence] = []
         for passage in passages:
-            sentence = Sentence(passage.text, passage.tokens)
-            if self._index.keys().isdisjoint(sentence.words):
+            sentence = Sentence(passage.text, passage.tokens, self._language)
+            heads = self._heads(sentence)
+            if not heads:
                 continue
-            heads = list(self._heads(sentence))
             waiting.append((passage, sentence, heads))
             lacking = self._analyser and self._analyser.gives - sentence.gives
             if lacking and lacking & self._needs(sentence, heads):
@@ -88,11 +80,29 @@ class Finder:
                 waiting, unanalysed = [], []
         yield from self._settle(waiting, unanalysed)
 
-    def _heads(self, sentence: Sentence) -> Iterator[_Head]:
-        for start in compress(count(), map(self._index.__contains__, sentence.words)):
-            for form, word, parts in self._index[sentence.words[start]]:
-                if sentence.words[start : start + len(form)] == form:
-                    yield (start, start + len(form)), word, parts
+    def _heads(self, sentence: Sentence) -> list[_Head]:
+        words = sentence.words
+        heads: list[_Head] = []
+        if not self._index.keys().isdisjoint(words):
+            for start in compress(count(), map(self._index.__contains__, words)):
+                heads += self._starting(sentence, start, words[start])
+        if self._language in clitics.LANGUAGES:
+            for start, written in enumerate(words):
+                for host in clitics.hosts(written, self._language):
+                    heads += self._starting(sentence, start, *host)
+        for token in sentence.tokens:  # the file's own lemmas, which know forms that no rule makes
+            run = sentence.run_of(token)
+            if run[0] < run[1]:
+                heads += [(run, word, ()) for word in self._by_lemma.get(fold(token.lemma, self._language), ())]
+        return heads
+
+    def _starting(self, sentence: Sentence, start: int, first: str, pos: str = "nvar") -> list[_Head]:
+        """The forms that begin at a unit, if that is read as `first`, a word of one of those parts of speech."""
+        return [
+            ((start, start + len(form)), word, parts)
+            for form, word, parts in self._index.get(first, ())
+            if word.pos in pos and sentence.words[start + 1 : start + len(form)] == form[1:]
+        ]
 
     def _needs(self, sentence: Sentence, heads: list[_Head]) -> set[str]:
         needs = set()
@@ -114,7 +124,12 @@ class Finder:
             for sentence, tokens in zip(unanalysed, analyses, strict=True):
                 sentence.adopt(tokens)
         for passage, sentence, heads in waiting:
-            yield from sorted(self._items(passage, sentence, heads), key=lambda item: (item.spans, item.lemma))
+            if _have_rivals(heads):
+                yield from sorted(self._items(passage, sentence, heads), key=lambda item: (item.spans, item.lemma))
+                continue
+            for head, word, _ in heads:
+                if item := self._item({word}, passage, sentence, head, (sentence.span(head),)):
+                    yield item
 
     def _items(self, passage: Passage, sentence: Sentence, heads: list[_Head]) -> Iterator[Item]:
         hits: dict[tuple[str, Run, tuple[Run, ...]], set[Word]] = defaultdict(set)
@@ -128,19 +143,63 @@ class Finder:
             covered = {(lemma, unit) for run in ordered for unit in range(*run)}
             if not taken.isdisjoint(covered):
                 continue
-            spans = tuple(map(sentence.span, ordered))
-            if chosen := self._choose(hits[hit], sentence, head, spans):
+            if item := self._item(hits[hit], passage, sentence, head, tuple(map(sentence.span, ordered))):
                 taken |= covered
-                yield passage_item(passage, spans, chosen, passage.tokens)
+                yield item
+
+    def _item(
+        self, words: set[Word], passage: Passage, sentence: Sentence, head: Run, spans: tuple[Span, ...]
+    ) -> Item | None:
+        words = {word for word in words if self._is_use(word, passage, sentence, head, spans)}
+        chosen = self._choose(words, sentence, head, spans) if words else None
+        return passage_item(passage, spans, chosen, passage.tokens) if chosen else None
+
+    def _is_use(self, word: Word, passage: Passage, sentence: Sentence, head: Run, spans: tuple[Span, ...]) -> bool:
+        """Whether a hit is the word, and does not merely have its letters."""
+        if not self._strict:
+            return True
+        if (passage.code and overlaps(spans, passage.code)) or _in_literal(passage.text, spans):
+            return False
+        if word in self._added:
+            form = form_of(Item(passage.text, spans, *word))
+            if not self._added[word].isdisjoint([form, fold(form)]):
+                return True
+            if any(is_acronym(added) and fold(added) == fold(form) for added in self._added[word]):
+                return form in forms_of(word, self._language)
+        written = passage.text[slice(*sentence.span(head))]
+        if in_capitals(word.lemma):
+            return " ".join(tidy(written).replace("-", " ").split()) in _spellings(word, self._language)
+        if (
+            passage.tokens
+            and len(spans) == 1
+            and " " not in word.lemma
+            and (given := self._given_lemmas(passage, spans[0]))
+        ):
+            return fold(word.lemma, self._language) in given
+        return word.pos != "v" or self._language == "en" or not self._is_noun(word, written, sentence.words, head[0])
+
+    def _is_noun(self, verb: Word, written: str, words: list[str], index: int) -> bool:
+        """True of "die Aufgaben" for "aufgeben", and of "una toma" for "tomar"."""
+        if self._language == "de":
+            return written.istitle() and index > 0 and words[index - 1] not in _OPENERS
+        form, infinitive = words[index], fold(verb.lemma).split()[0]
+        if not noun_expected(words, index, self._language) or form.startswith(infinitive.removesuffix("e")):
+            return False
+        return is_known(form, self._language) and fold(lemmatise(form, self._language)) != infinitive
+
+    def _given_lemmas(self, passage: Passage, span: Span) -> set[str]:
+        """The lemmas that the file gives the token at a span. A contraction has several, and so may a doubt."""
+        tokens = (token for token in passage.tokens if (token.start, token.end) == span and token.lemma)
+        return {fold(lemma, self._language) for token in tokens for lemma in token.lemma.split("|")}
 
     def _choose(self, words: set[Word], sentence: Sentence, head: Run, spans: tuple[Span, ...]) -> Word | None:
         """The word that a hit is a use of, among those that are spelt alike."""
-        item = Item(sentence.text, spans, "")
         if len(words) > 1:
-            lemma = max(sorted({word.lemma for word in words}), key=lambda lemma: _likeness(lemma, item.form))
+            form = Item(sentence.text, spans, "").form
+            lemma = max(sorted({word.lemma for word in words}), key=lambda lemma: _likeness(lemma, form))
             words = {word for word in words if word.lemma == lemma}
         if self._removed:
-            words = {word for word in words if form_of(item) not in self._removed.get(word, ())}
+            words = {w for w in words if form_of(Item(sentence.text, spans, *w)) not in self._removed.get(w, ())}
         if "tags" in sentence.gives:
             # The last word of "interest rate" tells its part of speech, the first of "give up".
             first, last = (word_class(sentence.tokens[sentence.token_at(u)]) for u in (head[0], head[1] - 1))
@@ -165,6 +224,37 @@ def passage_item(passage: Passage, spans: tuple[Span, ...], word: Word, tokens: 
     )
 
 
+def _have_rivals(heads: list[_Head]) -> bool:
+    """False if each hit is in one piece and comes after the one before, as in nearly every sentence."""
+    done = 0
+    for (start, end), _, parts in heads:
+        if parts or start < done:
+            return True
+        done = end
+    return False
+
+
+def _in_literal(text: str, spans: tuple[Span, ...]) -> bool:
+    """A word that is itself written like an address, such as "node.js", is not inside one."""
+    start, end = spans[0][0], spans[-1][1]
+    if "`" not in text and text[start - 1 : start] in ("", " ") and text[end : end + 2].strip(".,")[:1] in ("", " "):
+        return False  # nearly always
+    for start, end in _literals(text):
+        if overlaps(spans, [(start, end)]):
+            rest = text[start : spans[0][0]] + text[spans[-1][1] : end]
+            if "`" in rest or rest.startswith(("-", "/", "$")) or any(map(str.isalnum, rest)) or "()" in rest:
+                return True
+    return False
+
+
+_literals = lru_cache(maxsize=1)(literals)
+
+
+@lru_cache(maxsize=4096)
+def _spellings(word: Word, language: str) -> set[str]:
+    return {form.replace("-", " ") for form in forms_of(word, language)}
+
+
 def _looseness(runs: tuple[Run, ...]) -> tuple[int, int]:
     return -sum(end - start for start, end in runs), runs[-1][1] - runs[0][0]
 
@@ -174,18 +264,21 @@ def _likeness(lemma: str, form: str) -> tuple[bool, int]:
 
 
 @lru_cache(maxsize=4096)
-def _finder(word: Word, language: str) -> Finder:
-    return Finder([word], language)
+def _finder(word: Word, language: str, strict: bool) -> Finder:
+    return Finder([word], language, strict=strict)
 
 
 def locate(word: Word, text: str, language: str) -> list[tuple[Span, ...]]:
-    """The spans of each use of a word in a text."""
-    return [item.spans for item in _finder(word, language).find([Passage(text)])]
+    """The spans of each use of a word in a text that is said to hold one."""
+    passages = [Passage(text)]
+    items = list(_finder(word, language, True).find(passages)) or _finder(word, language, False).find(passages)
+    return [item.spans for item in items]
 
 
 @lru_cache(maxsize=4096)
 def _pieces(lemma: str, language: str) -> frozenset[str]:
     """Every word that occurs in a form of the lemma, under any part of speech."""
+    lemma = fold(lemma, language) if in_capitals(lemma) else lemma
     forms = (form for pos in "nva" for form in forms_of(Word(lemma, pos), language))
     return frozenset(unit for form in forms for unit in units(form.replace(GAP, " ")))
 
@@ -207,11 +300,13 @@ def could_be(word: Word, item: Item, language: str) -> bool:
         if cut and not pieces.issuperset(units(text[start:end])):  # a part of a compound may be marked
             return False
     written = units(item.form)
+    if language in clitics.LANGUAGES:
+        written += [host.form for host in clitics.hosts(fold(item.form), language)]
     if not pieces.isdisjoint(written):
         return True
     if len(item.spans) > 1 and " " in word.lemma:  # idioms vary freely, and a shift would cut some word
         return all(text[start:end].isalpha() for start, end in item.spans)
-    joined = "".join(written)
+    joined = "".join(units(item.form))
     lemma, form = _skeleton(fold(word.lemma)), _skeleton(joined)
     return (
         joined in _SIGNS

@@ -28,10 +28,10 @@ def _by_first_unit(forms: tuple[str, ...]) -> dict[str, list[list[str]]]:
 
 
 class Sentence:
-    def __init__(self, text: str, tokens: tuple[Token, ...]) -> None:
+    def __init__(self, text: str, tokens: tuple[Token, ...], language: str) -> None:
         self.text = text
         self.adopt(tokens)
-        self.words, self._pieces = cut(text)
+        self.words, self._pieces = cut(text, language)
 
     def adopt(self, tokens: tuple[Token, ...]) -> None:
         self.tokens = tokens
