@@ -61,7 +61,7 @@ def test_refusals_are_one_line_and_wrong_usage_is_2(here, cli, project):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ("format = 1", "format = 2", "newer wsd-tui"),
+        ("format = 2", "format = 3", "newer wsd-tui"),
         ("audit_share", "audit_shar", "unknown setting `audit_shar`"),
         ("audit_share = 0.15", "audit_share = 15", "audit_share"),
         ('language = "en"', "language = en", "line 2"),

@@ -46,10 +46,12 @@ def test_a_batch_cut_short_at_any_byte_is_all_or_nothing(tmp_path):
     store.record([judge("2"), judge("3")], "ann")
     (path,) = (tmp_path / "journal").iterdir()
     content = path.read_bytes()
-    for size in range(content.index(b"\n") + 1, len(content)):
+    for size in range(content.index(b"\n") + 1, len(content) - 1):
         path.write_bytes(content[:size])
         assert keys(tmp_path) == ["1"]
         assert not Store(tmp_path).journal.damage
+    path.write_bytes(content[:-1])  # whole, but an editor has dropped its line feed
+    assert keys(tmp_path) == ["1", "2", "3"]
 
 
 def test_a_damaged_line_is_named_and_costs_only_itself(tmp_path):
@@ -136,7 +138,7 @@ def small_snapshots():
 @small_snapshots()
 def test_a_snapshot_changes_nothing(steps):
     def state(store):
-        counts = +store.asked, store.clock, [*store.lemmas()]
+        counts = store.asked("ann"), store.clock, [*store.lemmas()]
         return counts, store.ledger(WORD).labels, store.senses(WORD), store.fingerprint(WORD), [*store.latest()]
 
     with tempfile.TemporaryDirectory() as name:

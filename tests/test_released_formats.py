@@ -1,5 +1,6 @@
 """What was stored in each released format opens whole. The projects in tests/projects are never edited."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -39,3 +40,21 @@ def test_adding_an_old_file_again_doubles_no_label(tmp_path, monkeypatch, remove
     assert len(before) == 4 and project.export() == before
     new = [row["text"] for row in project.export(everything=True) if "sense" not in row and "--open" not in row["text"]]
     assert new == ["Ask the bank that held your money for a letter."]
+
+
+def test_a_project_that_the_release_merged(tmp_path):
+    """It holds the undo events that a merge wrote then. exported.json is what the release made of it."""
+    folder = shutil.copytree(Path(__file__).parent / "projects" / "format-1-merged", tmp_path / "p")
+    expected, project = json.loads((folder / "exported.json").read_text()), Project.open(folder, annotator="ana")
+
+    def rows():
+        return [{name: row[name] for name in old} for row, old in zip(project.export(), expected["rows"], strict=True)]
+
+    assert rows() == expected["rows"]
+    assert [[sense.name, sense.gloss] for sense in project.senses("bank")] == expected["senses"]
+    assert "format = 1" in (folder / "wsd.toml").read_text()
+    project.label("a", outcome="not-word", adjudicate=True)
+    assert project.export()[0]["outcome"] == "not-word"
+    assert "format = 2" in (folder / "wsd.toml").read_text()
+    project.undo()
+    assert rows() == expected["rows"]

@@ -8,6 +8,7 @@ import pytest
 from conftest import SAMPLES, answer
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from wsd_tui import Project, WsdError
 from wsd_tui.domain import Item, Word
@@ -65,7 +66,8 @@ async def annotating(project, word=BANK, size=(80, 24), **options):
 
 
 def judgements(project):
-    return [event.judgement for event in Project.open(project.folder).store.events(Judge)]
+    said = [event.judgement for event in Project.open(project.folder).store.events(Judge)]
+    return [replace(each, senses=tuple(sense.partition(" #")[0] for sense in each.senses)) for each in said]
 
 
 async def test_each_kind_of_answer_is_stored_and_moves_on(project):
@@ -76,7 +78,7 @@ async def test_each_kind_of_answer_is_stored_and_moves_on(project):
         await person.press("5")
     said = judgements(project)
     assert [each.label for each in said[:5]] == [("n:river",), ("not-word",), ("none",), (), ("n:money", "n:store")]
-    assert (said[-1].label, said[-1].flag, said[-1].note) == (("n:row",), True, "[/] odd")
+    assert [(row["flag"], row["note"]) for row in project.export() if row.get("sense") == "row"] == [(True, "[/] odd")]
     assert len({each.item for each in said}) == 6
 
 
@@ -92,7 +94,7 @@ async def test_enter_takes_the_suggestion_and_an_audit_item_has_none(project, tr
         assert "no suggestion" in person.screen
         await person.press("1")
     assert [(each.senses, each.suggested, each.reason) for each in judgements(project)[12:]] == [
-        ((suggestion,), True, "model"),
+        ((suggestion.partition(" #")[0],), True, "model"),
         (("n:money",), False, "audit"),
     ]
 
@@ -315,12 +317,13 @@ async def test_the_pointer_follows_a_new_suggestion_unless_it_was_moved(project,
     async with annotating(project) as person:
         session, page = person.app.session, person.app.screen
         await person.sees("▶")
+        ids = {f"n:{sense.name}": sense.id for sense in project.senses("bank")}
         for suggested, keys, expected in (
             ("n:row", [], "n:row"),
             ("n:money", ["up"], "n:mass"),
             ("n:river", [], "n:mass"),
         ):
             await person.press(*keys)
-            session.current = Question(session.current.item, "model", {suggested: 1.0})
+            session.current = Question(session.current.item, "model", {ids[suggested]: 1.0})
             page.redraw()
-            assert page.pointed == expected
+            assert page.pointed == ids[expected]

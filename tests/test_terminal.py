@@ -1,5 +1,6 @@
 """The installed command in a real pseudo-terminal."""
 
+import os
 import re
 import signal
 import socket
@@ -95,3 +96,45 @@ def test_a_large_file_is_added_behind_the_first_screen(tmp_path):
         terminal.sees("»bank«")
         assert terminal.finish() == 0
     assert [*Project.open(tmp_path / "wsd-project").store.words().values()] == [20_000]
+
+
+def test_an_add_that_a_hang_up_cut_short_is_named_and_then_finished(tmp_path, cli):
+    lines = "".join(f"Report number {n} says that the bank has closed its doors.\n" for n in range(150_000))
+    (tmp_path / "big.txt").write_text(lines)
+    options = "--lemma", "bank", "--senses", "none", "--encoder", "none"
+    with Terminal("annotate", "big.txt", *options, cwd=tmp_path) as terminal:
+        terminal.sees("»bank«")
+        while not list(tmp_path.glob("wsd-project/items/*/.*.partial")):
+            terminal.read(0.02)
+        terminal.child.kill(signal.SIGHUP)
+        terminal.child.wait()
+    assert "Only the start of big.txt has been added" in cli("export").stderr
+    (tmp_path / "big.txt").rename(tmp_path / "away.txt")
+    assert "no longer there" in cli("doctor", code=1).stdout
+    (tmp_path / "away.txt").rename(tmp_path / "big.txt")
+    with Terminal("annotate", cwd=tmp_path) as terminal:
+        terminal.sees("»bank«")
+        assert terminal.finish() == 0
+    assert [*Project.open(tmp_path / "wsd-project").store.words().values()] == [150_000]
+    assert "Only the start" not in cli("export").stderr
+    assert list(tmp_path.rglob("*.partial")) == []
+
+
+def test_a_hang_up_after_a_checkout_loses_no_label(project):
+    before = set((project.folder / "journal").iterdir())
+    with Terminal("annotate", "-p", project.folder, "--lemma", "bank") as terminal:
+        terminal.sees("labelled")
+        terminal.press("12")
+        terminal.sees("2 labelled")
+        for path in set((project.folder / "journal").iterdir()) - before:
+            path.unlink()
+        with open(os.devnull) as nothing:  # closes the terminal under it
+            os.dup2(nothing.fileno(), terminal.child.fileno())
+        terminal.child.wait()
+    assert len(Project.open(project.folder).export()) == 2
+
+
+def test_a_table_sends_no_escape_code_to_a_terminal(project):
+    project.add({"text": "The \x1b]0;x\x07\x9b bank.", "lemma": "bank.n", "sense": "money"})
+    with Terminal("export", "--format", "csv", "-p", project.folder) as terminal:
+        terminal.sees("The \ufffd]0;x\ufffd\ufffd bank.")

@@ -167,6 +167,9 @@ class Record(Struct, frozen=True, omit_defaults=True, gc=False):
     flag: bool = False
     note: str = ""
     place: str = ""  # "file:line", for messages
+    stamp: str = ""  # of an export; see formats/stamps.py
+    marks: tuple[str, ...] = ()  # what an export says of its state, such as "disputed"
+    blank: tuple[str, ...] = ()  # of "flag" and "note", those that a stamped row has but leaves empty
 
     @property
     def label(self) -> Label:

@@ -2,9 +2,11 @@
 
 import os
 import re
+import socket
 import stat
+import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -13,6 +15,7 @@ from wsd_tui.domain import WsdError, digest
 
 FILE_NAME = "wsd.toml"
 GROUPS = "groups.json"  # a coarse inventory: like WordNet, it is copied into the journal a word at a time
+_LONGEST_WRITE = 24 * 3600  # seconds
 PROJECT_PARTS = ("journal", "items", "cache", GROUPS)
 
 
@@ -63,13 +66,50 @@ def naming(path: Path) -> Iterator[None]:
         raise
 
 
+def partial_name() -> str:
+    """A name for a file that is being written. It says by whom, so that one that is left behind can be told."""
+    return f".{digest(socket.gethostname())}-{os.getpid()}-{uuid.uuid4().hex}.partial"
+
+
+def remove_strays(partials: Iterable[Path]) -> None:
+    """Delete what killed processes left behind. On another machine, only its age tells."""
+    for path in partials:
+        with suppress(OSError):
+            owner = re.match(rf"\.{digest(socket.gethostname())}-(\d+)-", path.name)
+            if (owner and not _is_running(int(owner[1]))) or time.time() - path.stat().st_mtime > _LONGEST_WRITE:
+                path.unlink()
+
+
+def _is_running(process: int) -> bool:
+    try:
+        if os.name == "posix":  # elsewhere this would end it
+            os.kill(process, 0)
+    except OSError as error:
+        return not isinstance(error, ProcessLookupError)
+    return True
+
+
+def keep_permissions(old: Path, new: Path) -> None:
+    """What replaces a private file is private too."""
+    with suppress(FileNotFoundError):
+        before = old.stat()
+        mode = stat.S_IMODE(before.st_mode)
+        try:
+            if before.st_gid != new.stat().st_gid:
+                os.chown(new, -1, before.st_gid)
+        except PermissionError:
+            mode &= ~stat.S_IRWXG
+        new.chmod(mode)
+
+
 @contextmanager
 def replacing(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
     """Write a file that takes the place of `path` only once it is whole. Caches need not be durable."""
     make_folder(path.parent)
-    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
+    partial = path.with_name(partial_name())
     try:
         with naming(path), partial.open("xb") as stream:
+            keep_permissions(path, partial)
             yield stream
             if durable:
                 stream.flush()

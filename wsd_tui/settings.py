@@ -1,6 +1,8 @@
 """A project's settings, as its wsd.toml holds them."""
 
+import re
 import tomllib
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -10,7 +12,7 @@ from msgspec import Meta, Struct
 from wsd_tui.domain import WsdError
 from wsd_tui.files import FILE_NAME, replacing
 
-FORMAT = 1
+FORMAT = 2
 
 Share = Annotated[float, Meta(ge=0, le=1)]
 Count = Annotated[int, Meta(ge=0)]
@@ -66,6 +68,15 @@ def load(folder: Path) -> Settings:
     if isinstance(version := values.get("format"), int) and version > FORMAT:
         raise WsdError(f"{path}: made by a newer wsd-tui (format {version}, this reads {FORMAT}); upgrade wsd-tui")
     return checked(values, str(path))
+
+
+def mark_format(folder: Path) -> None:
+    """Raise the format in wsd.toml and keep the rest as it was typed. In a shared project only its owner can."""
+    path = folder / FILE_NAME
+    with suppress(OSError):
+        marked = re.sub(rb"(?m)^(format\s*=\s*)1\b", rb"\g<1>%d" % FORMAT, path.read_bytes(), count=1)
+        with replacing(path) as stream:
+            stream.write(marked)
 
 
 def save(settings: Settings, folder: Path) -> None:

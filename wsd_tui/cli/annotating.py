@@ -30,6 +30,7 @@ def _run(
     project: "Project", folder: Path, word: Word | None = None, *, dashboard: bool = False, rest: "Rest | None" = None
 ) -> None:
     gc.disable()  # until the first item is on screen
+    from wsd_tui.project.launching import interrupted
     from wsd_tui.project.session import Session
     from wsd_tui.tui.app import Annotate
 
@@ -37,9 +38,19 @@ def _run(
     project.progress = quiet
     if not sys.stdin.isatty():  # the text came through a pipe, so the keys come from the terminal itself
         os.dup2(os.open("/dev/tty", os.O_RDWR), 0)
-    session = Session(project, folder, word, rest)
+    session = Session(project, folder, word, rest or (None if dashboard else interrupted(project)))
     app = Annotate(session, dashboard=dashboard)
     signal.signal(signal.SIGTERM, lambda *_: app.exit())  # leave the terminal as it was
+
+    def hang_up(*_: object) -> None:
+        """There is no terminal left to restore, and drawing on it would fail before the session is closed."""
+        try:
+            session.close()
+        finally:
+            os._exit(128 + signal.SIGHUP)
+
+    if hasattr(signal, "SIGHUP"):
+        signal.signal(signal.SIGHUP, hang_up)
     try:
         app.run(mouse=False)
         if session.adding is not None:

@@ -31,7 +31,10 @@ def next_(
     json_lines(rows := project.next(count, per_lemma=per_lemma, lemma=lemma, mode=mode, seed=seed))
     if count and not rows:
         majo = project.settings.preset == "majo" and mode == "model"
-        say("No item is below the threshold in wsd.toml." if majo else "Nothing is left to ask.")
+        if held := project.held_by_others():
+            say(f"Other annotators hold {counted(held, 'item')}, which come back in two minutes unless answered.")
+        else:
+            say("No item is below the threshold in wsd.toml." if majo else "Nothing is left to ask.")
 
 
 @takes(project=opened)

@@ -75,18 +75,20 @@ def concordance(
     labels, names = project.store.ledger(word).labels, project.store.names(word)
     items = project.store.items(word).get(line.key for line in lines)
     senses = [[names[each] for each in labels.get(line.key, ()) if line.key not in hidden] for line in lines]
+    ids = project.store.ids()
     rows = zip(lines, items, senses, strict=True)
     if as_json:
         fields = ("left", "target", "right", "group")
         json_lines(
-            {"id": item.id or line.key, **{f: getattr(line, f) for f in fields}, "senses": s} for line, item, s in rows
+            {"id": ids.of(item) or line.key, **{f: getattr(line, f) for f in fields}, "senses": s}
+            for line, item, s in rows
         )
         return
     side = max((console().width - 46) // 2, 10)
     show(
         *(
             Text.assemble(
-                cut(item.id or line.key, 17, "dim"),
+                cut(ids.of(item) or line.key, 17, "dim"),
                 keyword_line(line, side, side + 12),
                 plain(" " + ("+".join(given) or f"group {line.group + 1}" * (sort == "groups"))),
                 no_wrap=True,

@@ -151,6 +151,8 @@ def import_(
             f"{file}: nothing was changed; if these are rewordings and not renumberings, give --yes"
         ) from None
     say(f"New or changed: {counted(len(draft.events), 'sense')}.", *draft.twins)
+    if draft.lagging:
+        say(f"The table has an earlier wording of {counted(draft.lagging, 'sense')}; --yes puts that back.")
 
 
 @app.command("report")

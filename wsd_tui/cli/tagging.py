@@ -71,6 +71,9 @@ def export(
     everything: Annotated[
         bool, Option("--all", help="Every item, with the model's prediction in a field of its own.")
     ] = False,
+    judgements: Annotated[
+        bool, Option("--judgements", help="A row for each annotator's answer, and for each ruling.")
+    ] = False,
     lemma: Lemmas = None,
     model: Annotated[
         Path | None, Option(metavar="DIR", help="Write a tagger to ship instead, without your sentences.")
@@ -78,13 +81,13 @@ def export(
 ) -> None:
     """Write the labelled items, or a tagger."""
     from wsd_tui.formats import write
+    from wsd_tui.project.exporting import unsettled
 
     if model:
         project.export_model(model, force=force)
         say(f"Wrote a tagger. Use it with: wsd-tui tag --model {model} FILE")
         return
-    rows = project.rows(everything=everything, lemmas=lemma or ())
+    rows = project.rows(everything=everything, judgements=judgements, lemmas=lemma or ())
     count = write(rows, format, output and project.output(output), force=force)
-    if stale := sum(len(project.store.ledger(word).stale) for word in project.pool_words(lemma or ())):
-        say(f"A split or retired sense is still the label of {counted(stale, 'item')}; `annotate` asks those first.")
+    say(*unsettled(project, project.pool_words(lemma or ())))
     say(*[f"Wrote {counted(count, 'item')}."] * bool(output or not count))

@@ -52,8 +52,7 @@ class Audit:
 
     def _open(self, word: Word, key: str) -> bool:
         ledger = self._store.ledger(word)
-        tied = key not in ledger.labels and ledger.answered(key)
-        return not (ledger.read(key) or tied or ledger.skips.get(key))
+        return not (ledger.read(key) or ledger.tied(key) or ledger.skips.get(key))
 
     def sample(self, word: Word | None = None) -> tuple[list[Use], int]:
         """The uses before the first unanswered one: those with a label, and how many were skipped."""
@@ -63,7 +62,7 @@ class Audit:
                 uses.append(use)
             elif self._open(*use):
                 break
-            else:
+            elif not self._store.ledger(use[0]).tied(use[1]):
                 skipped += 1
         return uses, skipped
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from wsd_tui.domain import Word
 from wsd_tui.engine.engine import Engine
-from wsd_tui.engine.question import Question, Request, closed_keys
+from wsd_tui.engine.question import Question, Request, among_parts, closed_keys
 from wsd_tui.engine.rounds import current_round
 from wsd_tui.features.rows import Array, Rows
 from wsd_tui.learning.base import Model
@@ -87,7 +87,7 @@ class Chooser:
         shown = model if settings.preset == "majo" else self.engine.trainer(word).model()
         probabilities = model.survey(rows)[picks] if shown is model else shown.probabilities(rows[picks])
         return [
-            Question(item, "model", dict(zip(shown.classes, row, strict=True)))
+            Question(item, "model", among_parts(self.store, item, dict(zip(shown.classes, row, strict=True))))
             for item, row in zip(items, probabilities.tolist(), strict=True)
         ]
 
@@ -111,7 +111,7 @@ class Chooser:
         mine = (
             event.word
             for event in islice(self.store.latest(), 500)
-            if isinstance(event, Judge) and event.annotator == request.annotator
+            if isinstance(event, Judge) and self.store.person(event.annotator) == request.annotator
             if event.judgement.reason == "model"
         )
         showing = [request.showing.item.word] if request.showing and request.showing.reason == "model" else []

@@ -55,7 +55,16 @@ def queued_words(store: Store, settings: Settings) -> Iterator[Word]:
 
 def resting(store: Store, word: Word, key: str, annotator: str) -> bool:
     """Whether a person has just skipped an item."""
-    return store.clock - store.ledger(word).skips.get(key, {}).get(annotator, -REST) < REST
+    return store.ledger(word).skips.get(key, {}).get(annotator, 0) > store.clock_before(REST)
+
+
+def among_parts(store: Store, item: Item, probabilities: dict[str, float]) -> dict[str, float]:
+    """An item that is asked again after a split has one of the parts, so only those are suggested."""
+    old = store.ledger(item.word).stale.get(item.key)
+    parts = store.inventory(item.lemma).parts(old) if old else set()
+    if not (total := sum(probabilities.get(part, 0.0) for part in parts)):
+        return probabilities
+    return {each: share / total if each in parts else 0.0 for each, share in probabilities.items()}
 
 
 def closed_keys(store: Store, word: Word, annotator: str) -> set[str]:

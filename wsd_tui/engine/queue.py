@@ -9,7 +9,7 @@ from wsd_tui.engine.audit import Audit, Use, is_audit_turn
 from wsd_tui.engine.checks import doubted
 from wsd_tui.engine.chooser import Chooser
 from wsd_tui.engine.engine import Engine
-from wsd_tui.engine.question import Question, Request, closed_keys, queued_words, resting
+from wsd_tui.engine.question import Question, Request, among_parts, closed_keys, queued_words, resting
 
 OVERLAP_TURN = 3  # every third question is an overlap item, while there are any
 
@@ -24,7 +24,8 @@ class Queue:
 
     def next(self, request: Request) -> list[Question]:
         words = [request.word] if request.word else [*(request.among or queued_words(self.store, self.engine.settings))]
-        taken = {*request.taken, *([request.showing.item.key] if request.showing else [])}
+        claimed = request.taken - self.store.overlap().keys()  # everyone labels those
+        taken = {*claimed, *([request.showing.item.key] if request.showing else [])}
         if request.mode == "check":
             doubts = doubted(self.engine, words, request.annotator)
             return list(islice((each for each in doubts if each.item.key not in taken), request.count))
@@ -42,7 +43,7 @@ class Queue:
         if request.mode == "audit":
             return list(islice(audits, count))
         overlaps = take(self._overlap(request), "overlap")
-        first = self.store.asked[request.annotator] + bool(request.showing)
+        first = self.store.asked(request.annotator) + bool(request.showing)
         fixed: list[Question | None] = []
         for turn in range(first, first + min(count, sum(self.store.words().values()))):
             audit = next(audits, None) if is_audit_turn(turn, self.engine.settings.audit_share) else None
@@ -63,7 +64,9 @@ class Queue:
         trainer = self.engine.trainer(item.word)
         model = trainer.model()
         probabilities = model.probabilities(trainer.rows([item]))[0].tolist()
-        return Question(item, reason, dict(zip(model.classes, probabilities, strict=True)))
+        return Question(
+            item, reason, among_parts(self.store, item, dict(zip(model.classes, probabilities, strict=True)))
+        )
 
     def _overlap(self, request: Request) -> Iterator[Use]:
         for key, word in self.store.overlap().items():

@@ -99,6 +99,7 @@ class Reporter:
         return Status(
             items=sum(each.items for each in lemmas),
             labelled=sum(each.labels for each in lemmas),
+            disputed=sum(len(self.store.disputed(word)) for word in labels),
             accuracy=accuracy,
             baseline=None if accuracy.estimate is None else sum(each[0] for each in baselines) / len(uses),
             audit_skipped=skipped / (skipped + len(uses)) if skipped or uses else None,

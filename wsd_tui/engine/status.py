@@ -57,6 +57,7 @@ class Advice(Struct, frozen=True):
 class Status(Struct, frozen=True):
     items: int = 0
     labelled: int = 0
+    disputed: int = 0  # items on which annotators differ and nobody has ruled
     accuracy: Estimate = Estimate()
     baseline: float | None = None  # each word's commonest sense, on the audit sample
     audit_skipped: float | None = None

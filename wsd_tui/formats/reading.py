@@ -54,6 +54,7 @@ class Reading:
     skip_bad: bool = False
     output: Path | None = None  # where the results go, which may be in a folder that is read
     recognised: dict[str, str] = field(default_factory=dict)  # file -> format, layout, encoding
+    saved: dict[str, float] = field(default_factory=dict)  # file -> when it was last changed
     keys_read: set[Path] = field(default_factory=set)
     left_out: list[str] = field(default_factory=list)
     passed: Counter[str] = field(default_factory=Counter)  # what else was left out: how often

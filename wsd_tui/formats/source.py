@@ -42,6 +42,8 @@ class Source:
         self.name = str(path).encode(errors="replace").decode() if path else "stdin"
         self.suffix = Path(self.name.lower().removesuffix(".gz")).suffix
         self.reading = reading
+        if path and path.is_file():
+            reading.saved[self.name] = path.stat().st_mtime
         self._raw = _Rewound(stream)
         if self._raw.start.startswith(b"\x1f\x8b"):
             with suppress(EOFError):

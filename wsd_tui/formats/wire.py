@@ -21,7 +21,7 @@ from wsd_tui.domain import (
     clean_lemma,
     part_of_speech,
 )
-from wsd_tui.formats import columns, standoff, targets
+from wsd_tui.formats import columns, stamps, standoff, targets
 from wsd_tui.formats.documents.paragraphs import with_neighbours
 from wsd_tui.formats.reading import MAX_DEPTH, MAX_TEXT, Reading, shown
 from wsd_tui.text import sentences
@@ -40,6 +40,8 @@ def to_wire(record: Record, prediction: Prediction | None = None) -> dict[str, A
         "annotator": record.annotator,
         "flag": record.flag,
         "note": record.note,
+        **dict.fromkeys(record.marks, True),
+        stamps.FIELD: record.stamp,
         "before": item.before,
         "after": item.after,
         "origin": item.origin,
@@ -169,6 +171,20 @@ def _label(ours: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
+def _exported(ours: Mapping[str, Any], extra: dict[str, Any]) -> dict[str, Any]:
+    """Take an export's stamp and marks out of a row's other fields."""
+    stamp = extra.pop(stamps.FIELD, None)
+    if not stamp:
+        return {}
+    marks = tuple(mark for mark in stamps.MARKS if is_true(extra.pop(mark, None)))
+    emptied = {"flag": not is_true(ours.get("flag")), "note": not ours.get("note")}
+    return {
+        "stamp": str(stamp),
+        "marks": marks,
+        "blank": tuple(name for name in emptied if name in ours and emptied[name]),
+    }
+
+
 def _tokens(value: Any, text: str) -> tuple[Token, ...]:
     try:
         tokens = msgspec.convert(value, tuple[Token, ...], strict=False)  # data frames write 4 as 4.0
@@ -213,7 +229,8 @@ def _convert(ours: dict[str, Any], extra: dict[str, Any], place: str, reading: R
     text, spans = _target(ours, words, reading.language)
     if spans and not words:
         words = [*reading.known(Item(text, spans, "").form)]
-    label = _label(ours) if reading.labels else {}
+    exported = _exported(ours, extra)
+    label = _label(ours) | exported if reading.labels else {}
     labelled = label.get("senses") or label.get("outcome")
     own_id = text_of(ours.get("id"), "id")
     around: dict[str, Any] = {name: text_of(ours.get(name), name) for name in ("before", "after", "origin")}

@@ -1,7 +1,9 @@
 """Writing items and reports: to standard output, or to a file that appears whole or not at all."""
 
+import io
+import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -33,14 +35,29 @@ WRITERS: dict[str, Writer] = {
     "tinydb": jsonl.write_tinydb,
     "key": keys.write,
 }
-_BY_SUFFIX = {f".{name}": name for name in WRITERS} | {".xml": "senseval", ".json": "tinydb"}
+_BY_SUFFIX = {f".{name}": name for name in WRITERS} | {".xml": "senseval", ".json": "tinydb", ".ndjson": "jsonl"}
+_NEVER_TEXT = (".gz", ".zip", ".xls", ".ods", ".doc", ".docx", ".odt", ".pdf")
+_CONTROL = re.compile(rb"[\0-\x08\x0b\x0c\x0e-\x1f\x7f]|\r(?!\n)|\xc2[\x80-\x9f]")
+
+
+def _check_suffix(path: Path, suffixes: Collection[str]) -> None:
+    if path.suffix and path.suffix.lower() not in suffixes:
+        raise WsdError(f"{path}: cannot write {path.suffix} files; use one of {', '.join(suffixes)}")
+
+
+class _Terminal(io.BytesIO):
+    """Standard output where a person reads it. A terminal would obey the control characters in their text."""
+
+    def write(self, data: Any) -> int:
+        sys.stdout.buffer.write(_CONTROL.sub("\ufffd".encode(), bytes(data)))
+        return len(data)
 
 
 def write(rows: Iterable[Row], format: str | None, path: Path | None, *, force: bool = False) -> int:
     """Write items with their labels and predictions, and count them. No path means standard output."""
     path = None if path == Path("-") else path
-    if path and path.suffix.lower() in (".gz", ".zip", ".xls", ".ods"):
-        raise WsdError(f"{path}: cannot write {path.suffix} files; use one of {', '.join(_BY_SUFFIX)}")
+    if path and (not format or path.suffix.lower() in _NEVER_TEXT):
+        _check_suffix(path, _BY_SUFFIX)
     format = format or _BY_SUFFIX.get(path.suffix.lower() if path else "", "jsonl")
     if format not in WRITERS:
         raise WsdError(f"{shown(format)} is not a format; use one of {', '.join(WRITERS)}")
@@ -68,7 +85,9 @@ def write(rows: Iterable[Row], format: str | None, path: Path | None, *, force: 
 def write_table(
     header: Sequence[str], rows: Iterable[Sequence[Any]], path: Path | None, *, force: bool = False
 ) -> None:
-    """Write a report as TSV or xlsx if the file's name says so, otherwise as CSV."""
+    """Write a report as CSV, TSV or xlsx, as the file's name says."""
+    if path:
+        _check_suffix(path, [f".{name}" for name in _TABLES])
     writer = _TABLES.get(path.suffix.lower()[1:] if path else "", delimited.write)
     with _output(path, force) as stream:
         writer([header, *rows], stream)
@@ -78,7 +97,7 @@ def write_table(
 def _output(path: Path | None, force: bool) -> Iterator[BinaryIO]:
     if path is None or path == Path("-"):
         sys.stdout.flush()
-        yield sys.stdout.buffer
+        yield _Terminal() if sys.stdout.isatty() else sys.stdout.buffer
         sys.stdout.buffer.flush()
         return
     try:

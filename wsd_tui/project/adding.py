@@ -12,6 +12,7 @@ from wsd_tui.project import team
 from wsd_tui.project.sources import Sources, commonest, entries, several
 from wsd_tui.project.staging import Added, Staging
 from wsd_tui.project.workspace import Workspace, some
+from wsd_tui.store.events import Undo, Unfinished
 from wsd_tui.text.spelling import in_capitals
 
 
@@ -36,8 +37,9 @@ def add(
     id_prefix: str = "",
     dry_run: bool = False,
     first: int | None = None,
+    unfinished: Unfinished | None = None,
 ) -> Added:
-    """With `first`, stop after so many items; adding the same again takes the rest."""
+    """With `first`, stop after so many items, and then store `unfinished`; adding the same again takes the rest."""
     if role not in ("pool", "gold", "source") or (role != "pool" and not reading.labels):
         raise WsdError("items are added as pool, gold or source, and only a pool can be without labels")
     given = list(several(sources))
@@ -59,16 +61,30 @@ def add(
         prose_only = set(best) - set(words) if has_prose else set()
         words += best
     staging = Staging(space, reading, role, id_prefix, set(words), by_tag, prose_only)
+    if not dry_run:
+        space.store.shelf.tidy()
     try:
         staging.read(given, words, first, dry_run)
         if not dry_run:
-            staging.commit(paths)
+            rest = [unfinished] if unfinished else []
+            staging.commit(paths, rest if staging.cut_short else _finished(space, paths, lemmas))
     finally:
         for writer in staging.writers.values():
             writer.discard()
     if space.settings.overlap and role == "pool" and not (dry_run or first or space.store.overlap()):
         team.draw_overlap(space, space.settings.overlap)
     return staging.report()
+
+
+def _finished(space: Workspace, paths: list[Path], lemmas: Sequence[str | Word]) -> list[Undo]:
+    """The event that ends the unfinished adds which this one covers."""
+    read, names = set(space.relative(paths)), set(map(str, lemmas))
+    done = [
+        event.id
+        for event in space.store.events(Unfinished)
+        if read.issuperset(event.paths) and (not names or names.issuperset(event.options["lemmas"] or [""]))
+    ]
+    return [Undo(targets=tuple(done))] if done else []
 
 
 def _meant(space: Workspace, name: str | Word) -> list[Word]:

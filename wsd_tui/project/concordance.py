@@ -91,12 +91,12 @@ def _matching(space: Workspace, word: Word, text: str) -> list[str]:
     states: dict[str, Callable[[str], bool]] = {
         "labelled": lambda key: key in ledger.labels and key not in blind,
         "unlabelled": lambda key: key not in ledger.labels or key in blind,
-        "flagged": lambda key: any(event.judgement.flag for event in ledger.judgements.get(key, {}).values()),
+        "flagged": lambda key: ledger.all_remarks(key).flag,
     }
     for name, quoted, bare in sorted(re.findall(condition, text)):  # "sense" is last, as it is costly
         value = quoted or bare
         if name == "by":
-            keys = [key for key in keys if value in ledger.answers(key)]
+            keys = [key for key in keys if space.store.person(value) in ledger.answers(key)]
         elif name == "sense":
             wanted = value if value in ("none", "not-word") else Draft(space).sense(word, value).id
             keys = [key for key, (label, _) in _classes(space, word, keys).items() if wanted in label]

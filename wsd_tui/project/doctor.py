@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import time
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -10,6 +9,7 @@ from pathlib import Path
 from wsd_tui import plugins
 from wsd_tui.domain import WsdError
 from wsd_tui.features.base import make_feature
+from wsd_tui.project import launching
 from wsd_tui.project.workspace import Workspace
 from wsd_tui.resources import Finding
 from wsd_tui.store.events import Add
@@ -21,10 +21,7 @@ def rebuild(space: Workspace, folder: Path) -> None:
     if (cache := folder / "cache").is_symlink():
         raise WsdError(f"{cache}: is a link, so it may hold other things; empty it yourself")
     shutil.rmtree(cache, ignore_errors=True)
-    for path in folder.glob("items/*/.*.partial"):
-        with suppress(OSError):
-            if time.time() - path.stat().st_mtime > 3600:  # a younger one may be an add that is running
-                path.unlink()
+    space.store.shelf.tidy()
     space.reopen()
     for add in space.store.events(Add):
         with suppress(WsdError):  # `check` reports it
@@ -37,6 +34,9 @@ def check(space: Workspace, folder: Path) -> Iterator[Finding]:
     yield from (Finding("journal", "", damage) for damage in store.journal.damage)
     if not store.journal.damage:
         yield Finding("journal", f"{len(store.journal.loose):,} events", "")
+    for path in sorted(store.journal.cut_off):
+        yield Finding("journal", f"{path} ends in a write that was cut off; it had not been confirmed", "")
+    yield from (Finding("items", "", notice) for notice in launching.unfinished(space))
     try:
         plugins.check("learners", space.settings.learner)
         space.analyser.analyse([""])

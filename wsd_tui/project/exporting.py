@@ -3,40 +3,70 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from wsd_tui.domain import Prediction, Record, Word, parted
+from msgspec.structs import replace
+
+from wsd_tui.domain import Item, Label, Prediction, Record, Word, counted, parted
+from wsd_tui.formats.stamps import Stamp
 from wsd_tui.project.workspace import Workspace
+from wsd_tui.store.events import Judge
+from wsd_tui.store.ledger import Remarks
+
+
+def _record(
+    space: Workspace, item: Item, label: Label, event: Judge | None, remarks: Remarks, marks: list[str]
+) -> Record:
+    names = space.store.names(item.word)
+    senses, outcome = parted(label)
+    if label and not space.store.inventory(item.lemma).usable(label):
+        marks = [*marks, "ask_again"]
+    author = space.store.person(event.judgement.annotator) if event else ""
+    record = Record(item, tuple(names[each] for each in senses), outcome, author, *remarks, marks=tuple(marks))
+    if not (event or marks or any(remarks)):
+        return record
+    stamp = Stamp.of(record, (event.repeats or event.place) if event else 0, event is not None and event.ruling)
+    return replace(record, stamp=str(stamp))
+
+
+def _items(space: Workspace, word: Word, keys: Sequence[str] | None) -> Iterator[Item]:
+    """Some items, or with None all of the pool."""
+    # A label stays its author's work even when its item has since been made gold.
+    items = space.store.items(word) if keys is None else space.store.every(word.lemma, "pool", word.pos)
+    ids, seen = space.store.ids(), set()
+    for record in items.records(keys):
+        item = record.item
+        # A repeat is written only to give its own id back.
+        if (item.key, item.id) not in seen and (item.id or (item.key, None) not in seen):
+            seen |= {(item.key, item.id), (item.key, None)}
+            yield replace(item, id=ids.of(item))
 
 
 def _records(space: Workspace, word: Word, *, everything: bool) -> Iterator[Record]:
-    ledger, names = space.store.ledger(word), space.store.names(word)
-    seen: set[str] = set()
-    # A label stays its author's work even when its item has since been made gold.
-    items = space.store.items(word) if everything else space.store.every(word.lemma, "pool", word.pos)
-    for record in items.records(None if everything else [*ledger.labels, *ledger.stale]):
-        key = record.item.key
-        if key in seen and not record.item.id:  # a repeat is written only to give its own id back
-            continue
-        seen.add(key)
+    ledger = space.store.ledger(word)
+    disputed = set(ledger.disputed())
+    for item in _items(space, word, None if everything else [*ledger.labels, *ledger.stale]):
+        key = item.key
         label = ledger.labels.get(key) or ledger.stale.get(key, ())
-        said = [event.judgement for event in ledger.judgements.get(key, {}).values()]
-        authors = [who for who, answer in ledger.answers(key).items() if answer == label]
-        if key in ledger.rulings:
-            authors = [ledger.rulings[key].annotator]
-        senses, outcome = parted(label)
-        yield Record(
-            record.item,
-            tuple(names[each] for each in senses),
-            outcome,
-            min(authors, default=""),
-            any(each.flag for each in said),
-            " | ".join(each.note for each in said if each.note),
-        )
+        marks = ["disputed"] if key in disputed else []
+        yield _record(space, item, label, ledger.deciding(key), ledger.all_remarks(key), marks)
 
 
 def labelled(space: Workspace, words: Sequence[Word] = ()) -> Iterator[Record]:
     for word in words or sorted(space.store.words()):
         if space.store.ledger(word).judgements:
             yield from _records(space, word, everything=False)
+
+
+def judgements(space: Workspace, words: Sequence[Word] = ()) -> Iterator[Record]:
+    """Every annotator's answer to each item, and then its ruling."""
+    for word in words or sorted(space.store.words()):
+        ledger, current = space.store.ledger(word), space.store.inventory(word.lemma).label
+        for item in _items(space, word, list(ledger.judgements)) if ledger.judgements else ():
+            key = item.key
+            for who, label in sorted(ledger.answers(key).items()):
+                remarks = ledger.remarks.get(key, {}).get(who, Remarks())
+                yield _record(space, item, label, ledger.judgements[key][who], remarks, ["judgement"])
+            if ruling := ledger.rulings.get(key):
+                yield _record(space, item, current(ruling.judgement.label), ruling, Remarks(), ["ruling"])
 
 
 def with_predictions(space: Workspace, words: Sequence[Word] = ()) -> Iterator[tuple[Record, Prediction]]:
@@ -48,3 +78,21 @@ def with_predictions(space: Workspace, words: Sequence[Word] = ()) -> Iterator[t
             space.progress("Tagging items", done, total)
             yield from zip(batch, space.engine.predict([record.item for record in batch]), strict=True)
             done += len(batch)
+
+
+def unsettled(space: Workspace, words: Sequence[Word]) -> list[str]:
+    """What an export has to say about labels that are missing or provisional."""
+    store, notes = space.store, []
+    disputed = [(word, key) for word in words for key in store.disputed(word)]
+    if disputed:
+        tied = sum(store.ledger(word).tied(key) for word, key in disputed)
+        notes.append(
+            f"Disputed: {counted(len(disputed), 'item')}, of which {tied:,} have no label for want of a majority. "
+            "Settle them with j in the annotator or `wsd-tui label --adjudicate`. `export --judgements` has all."
+        )
+    if stale := sum(len(store.ledger(word).stale) for word in words):
+        notes.append(
+            f"A split or retired sense is still the label of {counted(stale, 'item')}, marked ask_again; "
+            "`annotate` asks those first."
+        )
+    return notes

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import takewhile
-from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -27,27 +26,32 @@ from wsd_tui.engine.audit import Audit
 from wsd_tui.engine.question import Question, closed_keys
 from wsd_tui.project.senses import Draft
 from wsd_tui.project.workspace import Workspace
+from wsd_tui.store.claims import Claims
 from wsd_tui.store.events import Add, Define, Event, Judge, Merge, Retire, Undo
 from wsd_tui.store.keys import keys_of, number
+from wsd_tui.store.ledger import Remarks
 from wsd_tui.store.shelf import ID, KEY, ItemWriter
 
 
 def judged(space: Workspace, word: Word, key: str, label: Label, reason: Reason, **more: Any) -> Judge:
-    """The event for a label, which may be one of OUTCOMES. An earlier flag and note carry over."""
-    before = space.store.ledger(word).judgement(key, space.annotator) or Judgement(key)
-    new = Judgement(key, *parted(tuple(sorted(label))), before.flag, before.note, space.annotator, reason)
-    return Judge(word=word, judgement=replace(new, **more))
+    """The event for a label, which may be one of OUTCOMES, or () for a flag or a note alone."""
+    judgement = Judgement(key, *parted(tuple(sorted(label))), annotator=space.annotator, reason=reason, **more)
+    return Judge(word=word, judgement=judgement, remarks=tuple(name for name in ("flag", "note") if name in more))
 
 
 def locate(space: Workspace, ids: Iterable[str]) -> dict[str, tuple[Word, str]]:
     """The word and key of each of the pool's items that has one of these ids, or keys."""
-    by_id = {number(each): each for each in ids if each}
+    by_id, known = {number(each): each for each in ids if each}, space.store.ids()
+    if clash := next((each for each in by_id.values() if each in known.clashes), None):
+        raise WsdError(
+            f"merged copies gave the id '{clash}' to different items; use {' or '.join(known.clashes[clash])}"
+        )
     by_key = {}
     for each in by_id.values():
         with suppress(ValueError):
             if len(each) == 16 and each.isalnum():
                 by_key[int(each, 16)] = each
-    found: dict[str, tuple[Word, str]] = {}
+    found = {each: known.renamed[each] for each in by_id.values() if each in known.renamed}
     for column, wanted in ((ID, by_id), (KEY, by_key)):
         values = np.array(sorted(wanted), np.uint64)  # sorted once, not for each of thousands of words
         for word in space.store.words() if wanted else ():
@@ -111,17 +115,34 @@ def label(
         if given == ("skip",) and word not in closed:
             closed[word] = closed_keys(space.store, word, space.annotator)
         old = ledger.rulings.get(key) if ruling else ledger.judgements.get(key, {}).get(space.annotator)
-        same = old is not None and _same(draft, old, event) and (given != ("skip",) or key in closed[word])
-        events[key] = None if same else replace(event, ruling=ruling)
-    news = [event for event in events.values() if event]
-    space.record([*draft.events, *news])
-    return len(news), draft.made
+        if old is None or not _same(draft, old, event) or (given == ("skip",) and key not in closed[word]):
+            events[key] = replace(event, ruling=ruling)
+        else:
+            events[key] = _repeated(old, event) if given != ("skip",) else None
+    recorded = [event for event in events.values() if event]
+    space.record([*draft.events, *recorded])
+    if space.folder is not None:
+        Claims(space.folder, space.annotator).release(events)
+    return sum(not event.repeats for event in recorded), draft.made
+
+
+def _repeated(old: Judge, new: Judge) -> Judge:
+    """The same answer again is no step of its own, and is undone with the first.
+
+    It is stored all the same: it is the person's latest word, should another copy hold a different one.
+    """
+    judgement = replace(new.judgement, reason="search" if old.judgement.reason == "import" else old.judgement.reason)
+    return replace(
+        new, judgement=judgement, ruling=old.ruling, repeats=old.repeats or old.place, batch=old.batch, setup=True
+    )
 
 
 def _same(draft: Draft, old: Judge, new: Judge) -> bool:
     before, now = old.judgement, new.judgement
-    said = draft.inventory(old.word.lemma).label(before.senses), before.outcome, before.flag, before.note
-    return before.reason != "bulk" and said == (now.senses, now.outcome, now.flag, now.note)
+    remarks = draft.space.store.ledger(old.word).remarks.get(now.item, {}).get(now.annotator, Remarks())
+    if before.reason == "bulk" or any(getattr(remarks, name) != getattr(now, name) for name in new.remarks or ()):
+        return False
+    return (draft.inventory(old.word.lemma).label(before.senses), before.outcome) == (now.senses, now.outcome)
 
 
 def label_many(space: Workspace, word: Word, keys: Sequence[str], given: Label) -> str:
@@ -154,15 +175,14 @@ def add_example(space: Workspace, item: Item, given: Label) -> None:
 def undo(space: Workspace) -> list[Event]:
     """Take back the annotator's last step, whichever run it was made in, and return its events."""
 
-    def mine(event: Event) -> bool:
-        return event.annotator == space.annotator and not event.setup and not isinstance(event, Undo)
-
-    steps: Iterator[Event] = filter(mine, space.store.latest())
+    me = space.annotator.casefold()
+    steps: Iterator[Event] = (
+        event
+        for event in space.store.latest()
+        if event.annotator.casefold() == me and not event.setup and not isinstance(event, Undo)
+    )
     if (last := next(steps, None)) is None:
         raise WsdError(f"{space.annotator} has nothing to undo; `wsd-tui remove` takes an add back")
-    if later := [*filter(mine, space.store.since(last.time))]:  # a merged copy's clock can be ahead, with older work
-        steps = iter(sorted(later, key=attrgetter("time", "clock"), reverse=True))
-        last = next(steps)
     events: list[Event] = [last, *takewhile(lambda event: event.batch == last.batch, steps)]
     space.record([Undo(targets=(last.batch,))])
     return events[::-1]
@@ -172,7 +192,9 @@ def described(space: Workspace, events: list[Event]) -> str:
     """A step in a few words."""
     kinds, word = [type(event) for event in events], events[0].word
     if labels := [event for event in events if isinstance(event, Judge)]:
-        return f"{len(labels):,} labels" if labels[1:] else f"the answer for {space.item_name(labels[0])} ({word})"
+        first = labels[0].judgement
+        what = "answer" if first.senses or first.outcome else "remark"
+        return f"{len(labels):,} labels" if labels[1:] else f"the {what} for {space.item_name(labels[0])} ({word})"
     if Retire in kinds:
         return f"{'the split' if Define in kinds else 'the retirement'} of a sense of {word}"
     if Merge in kinds:

@@ -10,12 +10,13 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from queue import SimpleQueue
-from subprocess import DEVNULL, PIPE, Popen
+from subprocess import DEVNULL, PIPE, Popen, TimeoutExpired
 from typing import IO, Any
 
 from wsd_tui.domain import WsdError
 from wsd_tui.project.messages import Call, Cancel, News, Order, Problem, Result, receive, send
 
+GRACE = 0.5  # seconds that a worker is given to end
 PAINT = 0.004  # seconds that an order waits, so that the screen is painted before the worker wakes
 
 
@@ -32,7 +33,7 @@ class Link:
         command = [sys.executable, "-P", "-m", "wsd_tui.project.worker", str(folder.resolve()), annotator]
         # Without this, glibc keeps the room of large arrays that have been freed.
         variables = {"MALLOC_MMAP_THRESHOLD_": str(4 << 20), "MALLOC_TRIM_THRESHOLD_": str(16 << 20), **os.environ}
-        self.process = Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=variables)
+        self.process = Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=variables, start_new_session=True)
         threading.Thread(target=self._read, args=[self.process.stdout], daemon=True).start()
         threading.Thread(target=self._write, args=[self.process.stdin], daemon=True).start()
 
@@ -48,9 +49,14 @@ class Link:
         return future
 
     def close(self) -> None:
+        """The worker ends when its pipe is closed, after it has made sure of the labels that it wrote."""
         self.alive = False
-        self.process.kill()
-        self.process.wait()
+        self._outbox.put(None)
+        try:
+            self.process.wait(GRACE)
+        except TimeoutExpired:
+            self.process.kill()
+            self.process.wait()
 
     def _write(self, pipe: IO[bytes]) -> None:
         with suppress(OSError), pipe:

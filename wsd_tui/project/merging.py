@@ -1,51 +1,49 @@
-"""Taking in a copy of the project that was labelled elsewhere."""
+"""Taking in a copy of the project that was labelled elsewhere. A merge is the union of the two sets of events."""
 
 import shutil
-from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 from pathlib import Path
-from typing import NamedTuple
 
 from wsd_tui import settings
 from wsd_tui.domain import WsdError
 from wsd_tui.files import replacing
 from wsd_tui.project.workspace import Workspace, some
-from wsd_tui.store.events import Add, Define, Judge, Undo, by_clock
+from wsd_tui.store.events import Add, Define, Judge, by_clock
 from wsd_tui.store.store import Store
 
 
-class Change(NamedTuple):
-    event: Judge | Define
-    subject: Hashable
-    value: object
+def _changes(store: Store, other: Store) -> dict[Hashable, tuple[Judge | Define, object]]:
+    """For each person's answer, each ruling and each sense, the last that only `store` did to it, and the result."""
+    changes: dict[Hashable, tuple[Judge | Define, object]] = {}
+    for answer in store.events(Judge):
+        said = answer.judgement
+        if said.label and not other.journal.holds(answer):
+            changes[said.item, None if answer.ruling else said.annotator.casefold()] = answer, said.label
+    for edit in store.events(Define):
+        if not other.journal.holds(edit):
+            for field in edit.changed or ():
+                changes[edit.word.lemma, edit.sense.id, field] = edit, getattr(edit.sense, field)
+    return changes
 
-    def rank(self) -> tuple[object, ...]:
-        """The copies' logical clocks have run apart, so the time of day decides. Any edit beats a sense as it came."""
-        return not (isinstance(self.event, Define) and self.event.setup), self.event.time, by_clock(self.event)
 
-
-def _changes(store: Store, other: Store) -> dict[Hashable, list[Change]]:
-    """For each person's answer, each ruling and each sense, what only `store` did to it, oldest first."""
-    changes = [
-        Change(e, (e.judgement.item, None if e.ruling else e.judgement.annotator), e.judgement.label)
-        for e in store.events(Judge)
-        if e.judgement.label
+def _conflicts(space: Workspace, copy: Store) -> list[Judge | Define]:
+    """The later of each two changes with which the copies ended differently."""
+    here, there = _changes(space.store, copy), _changes(copy, space.store)
+    return [
+        max(event, there[subject][0], key=by_clock)
+        for subject, (event, result) in here.items()
+        if subject in there and there[subject][1] != result
     ]
-    changes += [Change(e, (e.word.lemma, e.sense.id), e.sense) for e in store.events(Define)]
-    found = defaultdict(list)
-    for change in changes:
-        if not other.journal.holds(change.event):
-            found[change.subject].append(change)
-    return found
 
 
-def _conflicts(ours: Store, theirs: Store) -> Iterator[tuple[Judge | Define, list[str]]]:
-    """Where the copies ended differently: the later event, and the other side's that would outrank it by clock."""
-    here, there = _changes(ours, theirs), _changes(theirs, ours)
-    for subject in filter(there.__contains__, here):
-        losing, (*_, last) = sorted([here[subject], there[subject]], key=lambda side: side[-1].rank())
-        if losing[-1].value != last.value:
-            yield last.event, [each.event.id for each in losing if by_clock(each.event) > by_clock(last.event)]
+def _copy_items(copy: Store, store: Store) -> None:
+    """Those of adds that were taken back too, since labels on this side may keep some of their items."""
+    for add in copy.journal.events():
+        if isinstance(add, Add) and not store.shelf.holds(add.file) and (copy.live(add) or copy.shelf.holds(add.file)):
+            if copy.live(add):
+                copy.shelf.index(add.file)  # refuses a damaged file
+            with copy.shelf.open(add.file) as source, replacing(store.shelf.path(add.file)) as target:
+                shutil.copyfileobj(source, target)
 
 
 def merge(space: Workspace, other: Path) -> tuple[int, list[str]]:
@@ -54,23 +52,23 @@ def merge(space: Workspace, other: Path) -> tuple[int, list[str]]:
     for name in ("language", "senses"):
         if getattr(theirs, name) != getattr(space.settings, name):
             raise WsdError(f"{other}: has {name} = {getattr(theirs, name)}, so it is no copy of this project")
-    copy = Store(other, cached=False)
-    for add in copy.journal.events():
-        if isinstance(add, Add) and copy.live(add) and not space.store.shelf.path(add.file).exists():
-            copy.shelf.index(add.file)  # refuses a damaged file
-            with copy.shelf.open(add.file) as source, replacing(space.store.shelf.path(add.file)) as target:
-                shutil.copyfileobj(source, target)
-    conflicts = list(_conflicts(space.store, copy))
-    count = space.store.adopt(copy.journal.events())
-    outdated = tuple(each for _, ids in conflicts for each in ids)
-    space.record([Undo(targets=outdated)] if outdated else [], setup=True)
-    twins = [sense for lemma in space.store.lemmas() for sense in space.store.inventory(lemma).namesakes()]
+    store, copy = space.store, Store(other, cached=False)
+    store.refresh()
+    _copy_items(copy, store)
+    conflicts = _conflicts(space, copy)
+    space.upgrade()
+    count = store.adopt(copy.journal.events())
+    twins = [sense for lemma in list(store.lemmas()) for sense in store.inventory(lemma).namesakes()]
     notes = [
         f"{s.word} now has two senses called '{s.name}'; rename or merge them with `wsd-tui senses`." for s in twins
     ]
     if names := [
         space.item_name(event) if isinstance(event, Judge) else f"the sense '{event.sense.name}' of {event.word}"
-        for event, _ in conflicts
+        for event in conflicts
     ]:
         notes.append(f"Changed on both sides, where the later counts: {some(dict.fromkeys(names), 20)}.")
+    if count and (renamed := store.ids().renamed):
+        notes.append(f"The copies gave one id to different items, which are now called {some(sorted(renamed))}.")
+    if count and (kept := sum(len(store.kept(word)) for word in store.words())):
+        notes.append(f"Removed on one side but labelled on the other, so they stay: {kept:,} items.")
     return count, copy.journal.damage[:3] + notes

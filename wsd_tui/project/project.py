@@ -17,6 +17,7 @@ from wsd_tui.files import FILE_NAME, PROJECT_PARTS
 from wsd_tui.project import labelling
 from wsd_tui.project.workspace import Workspace
 from wsd_tui.store.claims import Claims
+from wsd_tui.store.events import Unfinished
 
 if TYPE_CHECKING:
     from wsd_tui.experiments.evaluation import Evaluation
@@ -127,6 +128,7 @@ class Project(Workspace):
         id_prefix: str = "",
         dry_run: bool = False,
         first: int | None = None,
+        unfinished: Unfinished | None = None,
         **options: Unpack["ReadOptions"],
     ) -> "Added":
         """Add files, folders or items given as dicts, all or nothing."""
@@ -134,7 +136,7 @@ class Project(Workspace):
 
         self.store.refresh()
         reading = self.reading(labels=not without_labels, **options)
-        more: dict[str, Any] = {"id_prefix": id_prefix, "dry_run": dry_run, "first": first}
+        more: dict[str, Any] = {"id_prefix": id_prefix, "dry_run": dry_run, "first": first, "unfinished": unfinished}
         return add(self, sources, reading, lemmas=_listed(lemmas), top=top, role=role, **more)
 
     def senses(self, lemma: str | Word) -> list[Sense]:
@@ -172,7 +174,12 @@ class Project(Workspace):
             best = max(question.probabilities, key=question.probabilities.__getitem__)
             name = None if best in NULL_CLASSES else self.store.names(item.word)[best]
             prediction = Prediction(name, round(question.probabilities[best], 4))
+        item = msgspec.structs.replace(item, id=self.store.ids().of(item))
         return to_wire(Record(item), prediction) | {"reason": question.reason}
+
+    def held_by_others(self) -> int:
+        """How many items other annotators have been given and not answered yet."""
+        return len(Claims(self.folder, self.annotator).of_others()) if self.folder else 0
 
     def label(
         self,
@@ -226,25 +233,31 @@ class Project(Workspace):
         *,
         format: str | None = None,
         everything: bool = False,
+        judgements: bool = False,
         force: bool = False,
     ) -> list[dict[str, Any]]:
-        """The labelled items, or every item with its prediction. With a path they are written there instead."""
+        """The labelled items, every item with its prediction, or everyone's answers. With a path they go there."""
         from wsd_tui.formats import to_wire, write
 
         if path is None:
-            return [to_wire(*row) for row in self.rows(everything=everything)]
-        write(self.rows(everything=everything), format, self.output(path), force=force)
+            return [to_wire(*row) for row in self.rows(everything=everything, judgements=judgements)]
+        write(self.rows(everything=everything, judgements=judgements), format, self.output(path), force=force)
         return []
 
-    def rows(self, *, everything: bool = False, lemmas: Names = ()) -> Iterator[tuple[Record, Prediction | None]]:
+    def rows(
+        self, *, everything: bool = False, judgements: bool = False, lemmas: Names = ()
+    ) -> Iterator[tuple[Record, Prediction | None]]:
         """What `export` gives, as a stream."""
         from wsd_tui.project import exporting
 
         self.store.refresh()
         words = [self.word(name) for name in _listed(lemmas)]
+        if everything and judgements:
+            raise WsdError("an export has either every item or every answer; ask for one of them")
         if everything:
             return exporting.with_predictions(self, words)
-        return ((record, None) for record in exporting.labelled(self, words))
+        records = exporting.judgements(self, words) if judgements else exporting.labelled(self, words)
+        return ((record, None) for record in records)
 
     def output(self, path: str | Path) -> Path:
         """A path to write to, refused if the project keeps its own data there."""

@@ -9,14 +9,19 @@ from wsd_tui.domain import Word, WsdError
 from wsd_tui.formats import Reading
 from wsd_tui.project.adding import add
 from wsd_tui.project.workspace import Workspace, some
-from wsd_tui.store.events import Add, Forms, Judge, Undo
+from wsd_tui.store.events import Add, Forms, Judge, Undo, Unfinished, by_clock
 from wsd_tui.store.items import Items
+from wsd_tui.store.store import Store
 from wsd_tui.text.forms import form_of, typed_form
 from wsd_tui.text.spelling import fold
 
 
-def _paths(space: Workspace, event: Add) -> list[Path]:
-    return [Path(os.path.normpath((space.folder or Path()).resolve() / path)) for path in event.paths]
+def _readable(store: Store, files: list[str]) -> Items | None:
+    """An add is also taken back because its file is lost."""
+    try:
+        return Items(store.shelf, files)
+    except WsdError:
+        return None
 
 
 def remove(space: Workspace, paths: Sequence[Path] = (), words: Sequence[Word] = (), *, force: bool = False) -> int:
@@ -25,32 +30,43 @@ def remove(space: Workspace, paths: Sequence[Path] = (), words: Sequence[Word] =
     Labels given by hand stay in the journal, and count again if their items are added again.
     """
     store, wanted = space.store, {path.resolve() for path in paths}
-    everything = store.events(Add)
+    store.refresh()
+    live = store.events(Add)
+    partly_kept = [add for word in store.words() if store.kept(word) for add in store.removed_adds(word)]
+    kept = {add.word: len(store.kept(add.word)) for add in partly_kept}
+    everything = sorted([*live, *partly_kept], key=by_clock)
     adds = [
         event
         for event in everything
-        if (not words or event.word in words) and (not wanted or wanted.intersection(_paths(space, event)))
+        if (not words or event.word in words) and (not wanted or wanted.intersection(space.resolved(event.paths)))
         if words or wanted or event.batch == everything[-1].batch
     ]
     if not adds:
-        known = dict.fromkeys(os.path.relpath(path) for event in everything for path in _paths(space, event))
+        known = dict.fromkeys(os.path.relpath(path) for event in everything for path in space.resolved(event.paths))
         raise WsdError(f"no add matches; those so far read {some(known) or 'no file'}")
-    if others := {path for event in adds for path in _paths(space, event)} - wanted if wanted else ():
+    if others := {path for event in adds for path in space.resolved(event.paths)} - wanted if wanted else ():
         raise WsdError(f"that add also read {some(map(os.path.relpath, others))}; name all its files to take it back")
     batches = {event.batch for event in adds}
-    imported, given = [], set()
+    imported, seen, given = [], [], set()
     for word in {event.word for event in adds if event.role == "pool"}:
-        staying = [e.file for e in everything if e.word == word and e.role == "pool" and e not in adds]
+        staying = [e.file for e in live if e.word == word and e.role == "pool" and e not in adds]
         rest = Items(store.shelf, staying)
+        leaving = _readable(store, [event.file for event in adds if event.word == word])
         for event in store.events(Judge, word):
-            if event.batch in batches:
+            key = event.judgement.item
+            if event.batch in batches and event.judgement.reason == "import":
                 imported.append(event.id)
-            elif event.judgement.label and event.judgement.item not in rest:
-                given.add(event.judgement.item)
+            elif key not in rest and (leaving is None or key in leaving):
+                seen.append(event.id)
+                if event.judgement.label:
+                    given.add(key)
+    unfinished = [event.id for event in store.events(Unfinished) if event.batch in batches]
     if given and not force:
         raise WsdError(f"{len(given):,} of these items have been labelled since; --force removes them all the same")
-    space.record([Undo(targets=(*(event.id for event in adds), *imported))], setup=True)
-    return sum(event.count for event in adds)
+    space.record([Undo(targets=(*(event.id for event in adds), *imported, *unfinished), seen=tuple(seen))], setup=True)
+    return sum(event.count for event in adds if event in live) + sum(
+        kept[word] for word in {add.word for add in adds if add not in live}
+    )
 
 
 def forms(space: Workspace, word: Word) -> dict[str, int]:
@@ -70,11 +86,11 @@ def edit_forms(space: Workspace, word: Word, added: Sequence[str] = (), removed:
         raise WsdError(f"{word} has no form {some(sorted(unknown))}; `wsd-tui forms {word}` lists them")
     space.record([Forms(word=word, added=tuple(added), removed=tuple(removed), cased=True)], setup=True)
     raw = [event for event in space.store.events(Add) if event.raw and added]
-    paths = list(dict.fromkeys(path for event in raw for path in _paths(space, event)))
+    paths = list(dict.fromkeys(path for event in raw for path in space.resolved(event.paths)))
     if here := [path for path in paths if path.exists()]:
         for event in {(event.paths, event.lines, event.encoding): event for event in raw}.values():
             reading = Reading(space.settings.language, encoding=event.encoding, lines=event.lines)
-            if still_here := [path for path in _paths(space, event) if path in here]:
+            if still_here := [path for path in space.resolved(event.paths) if path in here]:
                 add(space, still_here, reading, lemmas=[word])
     if added and (not raw or here != paths or not all(event.paths for event in raw)):
         return ["Some of the text is no longer at hand: add it again to find the new forms in it."]

@@ -3,6 +3,7 @@
 import shlex
 import unicodedata
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -24,6 +25,7 @@ class Draft:
         self.events: list[Event] = []
         self.made: list[Sense] = []
         self.twins: list[str] = []  # notes on new senses that may be old ones under another name
+        self.lagging = 0  # rows of a table that have an earlier gloss
         self._inventories: dict[str, Inventory] = {}
         self._ids: dict[Word, dict[str, str]] = {}
 
@@ -43,13 +45,13 @@ class Draft:
         if not (word.pos and self.inventory(word.lemma).senses(word.pos)):
             self.add(self.inventory(word.lemma).additions(self.space.lexicon_senses(word)))
 
-    def define(self, sense: Sense, *, improvised: bool) -> Sense:
+    def define(self, sense: Sense, *, improvised: bool, part_of: str = "") -> Sense:
         inventory = self.inventory(sense.lemma)
         self.check_name(sense.word, sense.name)
         if len(inventory.defined) >= MAX_SENSES:
             raise WsdError(f"{sense.word} would have over {MAX_SENSES:,} senses; check the column of senses")
-        self.made.append(sense := inventory.identified(sense, improvised=improvised))
-        self.add([Define(word=sense.word, sense=sense, improvised=improvised)])
+        self.made.append(sense := inventory.identified(sense, part_of + sense.gloss))
+        self.add([Define(word=sense.word, sense=sense, improvised=improvised, changed=())])
         return sense
 
     def check_name(self, word: Word, name: str) -> None:
@@ -79,7 +81,11 @@ class Draft:
             raise WsdError(f"{self.unknown(word, name)}; name one of those")
         return self.inventory(word.lemma).defined[sense_id]
 
-    def take(self, sense: Sense) -> str | None:
+    def edit(self, old: Sense, **changes: Any) -> None:
+        changes = {field: value for field, value in changes.items() if value is not None}
+        self.add([Define(word=old.word, sense=replace(old, **changes), changed=tuple(changes))])
+
+    def take(self, sense: Sense, *, reword: bool = False) -> str | None:
         """Bring in a row of a sense table. Returns a line about it if it rewords a sense."""
         inventory = self.inventory(sense.lemma)
         former = [old for old in inventory.history if old.name == sense.name and old.pos in (sense.pos, "")]
@@ -94,13 +100,16 @@ class Draft:
             self.define(sense, improvised=False)
             return None
         current = inventory.defined[former[-1].id]
-        # A row that is as it once was has not been edited; it only lags behind edits made here.
-        if any(sense.gloss in ("", old.gloss) and sense.examples in ((), old.examples) for old in former):
+        matching = [old for old in former if sense.gloss in ("", old.gloss) and sense.examples in ((), old.examples)]
+        current = inventory.defined[matching[-1].id] if matching else current  # a split may have reused the name
+        if sense.gloss in ("", current.gloss) and sense.examples in ((), current.examples):
             return None
-        new = replace(current, gloss=sense.gloss or current.gloss, examples=sense.examples or current.examples)
-        self.add([Define(word=current.word, sense=new)])
-        reworded = current.gloss and new.gloss != current.gloss
-        return f"{sense.word} {sense.name}: '{current.gloss}' would become '{new.gloss}'" if reworded else None
+        if matching and not reword:  # the row has not been edited; it only lags behind edits made here
+            self.lagging += 1
+            return None
+        self.edit(current, gloss=sense.gloss or None, examples=sense.examples or None)
+        reworded = current.gloss and sense.gloss not in ("", current.gloss)
+        return f"{sense.word} {sense.name}: '{current.gloss}' would become '{sense.gloss}'" if reworded else None
 
 
 class GlossesChanged(WsdError):
@@ -115,7 +124,7 @@ class GlossesChanged(WsdError):
 def import_table(space: Workspace, table: Iterable[Sense], *, reword: bool = False, setup: bool = False) -> Draft:
     """Senses that the table lacks stay, with their labels."""
     draft = Draft(space)
-    changes = [change for sense in table if (change := draft.take(sense))]
+    changes = [change for sense in table if (change := draft.take(sense, reword=reword))]
     if changes and not reword:
         raise GlossesChanged(changes)
     space.record(draft.events, setup=setup)
@@ -136,10 +145,11 @@ def edit(space: Workspace, word: Word, sense: str, *, name: str | None = None, g
     found = draft.sense(word, sense)
     everywhere = (each for lemma in space.store.lemmas() for each in space.store.senses(Word(lemma)))
     for old in [s for s in everywhere if s.shared and s.name == found.name] if found.shared else [found]:
-        new = replace(old, name=(old.name if name is None else name.strip()))
-        if new.name != old.name:
-            draft.check_name(old.word, new.name)
-        draft.add([Define(word=old.word, sense=new if gloss is None else replace(new, gloss=gloss.strip()))])
+        if name is not None and name.strip() != old.name:
+            draft.check_name(old.word, name.strip())
+        draft.edit(
+            draft.inventory(old.lemma).defined[old.id], name=name and name.strip(), gloss=gloss and gloss.strip()
+        )
     space.record(draft.events)
 
 
@@ -161,7 +171,7 @@ def retire(space: Workspace, word: Word, sense: str, parts: Sequence[tuple[str, 
     affected = sum(old.id in label for label in space.store.labels(word).values())
     draft.add([Retire(word=word, sense=old.id)])
     for name, gloss in parts:
-        draft.define(Sense(old.lemma, old.pos, name.strip(), gloss.strip()), improvised=True)
+        draft.define(Sense(old.lemma, old.pos, name.strip(), gloss.strip()), improvised=True, part_of=old.id)
     space.record(draft.events)
     return affected
 

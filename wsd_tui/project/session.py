@@ -13,7 +13,7 @@ from wsd_tui.domain import Item, Judgement, Label, Reason, Word
 from wsd_tui.engine.question import Mode, Question, Request, queued_words, resting
 from wsd_tui.engine.status import Status
 from wsd_tui.project import labelling
-from wsd_tui.project.launching import Rest, finish
+from wsd_tui.project.launching import Rest, finish, unfinished
 from wsd_tui.project.link import Link
 from wsd_tui.project.messages import Activity, News, Plan, Problem, Want
 from wsd_tui.project.project import Project
@@ -69,13 +69,17 @@ class Session:
             self.adding = self._adder.call(finish, self._rest)
             self.adding.add_done_callback(lambda done: listener(_outcome(done)))
 
+    def problems(self) -> list[str]:
+        """What is wrong with the project, and will not be put right by this session."""
+        return [*self.project.store.journal.damage, *([] if self._rest else unfinished(self.project))]
+
     def close(self) -> None:
+        self.project.close()
         for link in filter(None, [*self._links, self._adder]):
             link.close()
         self._claims.hold([])
         waiting = [*filter(None, [self.current]), *self._ahead]
         self._cache.put(self.project.annotator, self._stamp(), waiting)
-        self.project.close()
 
     def _link(self) -> Link:
         if not self._links[-1].alive and len(self._links) <= RESTARTS:
@@ -228,11 +232,10 @@ class Session:
         return self.project.store.ledger(item.word).judgement(item.key, self.project.annotator)
 
     def remark(self, **remarks: Any) -> None:
-        """Store a flag or a note at once. Until the item is answered, it rides on a skip."""
+        """Store a flag or a note at once."""
         if self.current is not None:
-            item, mine = self.current.item, self.mine()
-            label, reason = (mine.label, mine.reason) if mine and mine.label else (("skip",), "search")
-            self.project.record([labelling.judged(self.project, item.word, item.key, label, reason, **remarks)])
+            item = self.current.item
+            self.project.record([labelling.judged(self.project, item.word, item.key, (), "search", **remarks)])
 
     def undo(self) -> list[Event]:
         events = labelling.undo(self.project)
@@ -247,14 +250,14 @@ class Session:
 
     def history(self, most: int = 300) -> list[tuple[Item, Judgement]]:
         """The person's latest answer for each item, newest first."""
-        store, latest = self.project.store, dict[str, Judge]()
-        mine = (e for e in store.latest() if isinstance(e, Judge) and e.judgement.annotator == self.project.annotator)
+        store, me, latest = self.project.store, self.project.annotator, dict[str, Judge]()
+        mine = (e for e in store.latest() if isinstance(e, Judge) and store.person(e.judgement.annotator) == me)
         for event in islice((event for event in mine if event.judgement.reason != "bulk"), most):
             latest.setdefault(event.judgement.item, event)
         return [
             (
                 store.items(event.word).get([key])[0],
-                store.ledger(event.word).judgement(key, event.judgement.annotator) or event.judgement,
+                store.ledger(event.word).judgement(key, me) or event.judgement,
             )
             for key, event in latest.items()
             if key in store.items(event.word)

@@ -11,7 +11,7 @@ from msgspec import Struct
 from wsd_tui import resources
 from wsd_tui.domain import Item, Progress, Sense, Word, WsdError, digest
 from wsd_tui.engine.predicting import Tagging
-from wsd_tui.files import replacing, safe_name
+from wsd_tui.files import keep_permissions, replacing, safe_name
 from wsd_tui.project.packing import Packed
 from wsd_tui.project.tagger import Tagger
 from wsd_tui.project.trust import check_trusted
@@ -83,9 +83,10 @@ def export_model(space: Workspace, folder: Path, *, force: bool) -> None:
             added, removed = map(sorted, space.store.form_edits(word))
             shipped.append(Shipped(word, zlib.crc32(content), word in searched, word in by_tag, added, removed, True))
         probes = {spec: _probe(space, spec) for spec in sorted(specs)}
-        manifest = Manifest(space.settings, probes, shipped, space.groups)
+        manifest = Manifest(msgspec.structs.replace(space.settings, format=FORMAT), probes, shipped, space.groups)
         with replacing(partial / MANIFEST) as stream:
             stream.write(msgspec.json.format(msgspec.json.encode(manifest)))
+        keep_permissions(folder, partial)
         if taken:
             shutil.rmtree(folder)
         partial.replace(folder)

@@ -1,9 +1,8 @@
 """An add in progress. Item files are written first, and one journal line then makes all of it count."""
 
-import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
@@ -11,14 +10,16 @@ from pathlib import Path
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from wsd_tui.domain import Item, Judgement, Passage, Record, Role, Sense, Word, WsdError, counted
+from wsd_tui.domain import Item, Passage, Record, Role, Sense, Word, WsdError, counted
 from wsd_tui.formats import Reading
 from wsd_tui.formats.reading import SKIP_BAD
+from wsd_tui.project.importing import Importer
 from wsd_tui.project.recut import RULES, Recut
 from wsd_tui.project.senses import Draft, GlossesChanged
 from wsd_tui.project.sources import Source, entries, ids_for, with_targets
 from wsd_tui.project.workspace import Workspace, some
-from wsd_tui.store.events import Add, Event, Judge
+from wsd_tui.store.events import Add, Event
+from wsd_tui.store.ids import id_suffix
 from wsd_tui.store.keys import number
 from wsd_tui.store.shelf import ID, KEY, ItemWriter
 from wsd_tui.text.finder import Finder
@@ -58,15 +59,15 @@ class Staging:
         self.draft = Draft(space)
         self.result = Added(role, recognised=reading.recognised)
         self.writers: dict[Word, ItemWriter] = {}
-        self.judgements: list[Judge] = []
+        self.importer = Importer(self.draft, reading)
+        self.cut_short = False
         self.hits: defaultdict[Word, Counter[str]] = defaultdict(Counter)
         self.passed = reading.passed
         self.raw: set[Word] = set()
         self._open: dict[Word, bool] = {}  # whether labels may make up the word's senses
         self._stored: dict[str, tuple[dict[int, Word], Counter[int]]] = {}
+        self._id_pairs: dict[str, set[tuple[int, int]]] = {}
         self._seen: Counter[int] = Counter()
-        self._said: dict[Word, set[tuple[object, ...]]] = {}
-        self._labelled: dict[tuple[str, str], object] = {}
         self._spelt = cache(lambda lemma: lemma if any(word.lemma == lemma for word in only) else space.spelt(lemma))
         self._recut = cache(lambda lemma: Recut(self.store, lemma, role, reading.lines))
         self._other_labels = self._searched = False
@@ -97,6 +98,7 @@ class Staging:
         found = entries(sources, self.reading, projects=self.role != "pool")
         for count, entry in enumerate(with_targets(found, find)):
             if count == first:
+                self.cut_short = True
                 break
             if count % 2000 == 1999:
                 self.space.progress("Reading items", count + 1, None)
@@ -123,6 +125,8 @@ class Staging:
             return None
         given_id = "" if item.id in ("", item.key) else self.id_prefix + item.id
         item = replace(item, lemma=word.lemma, id=given_id)
+        if "~" in item.id and item.id.endswith(suffix := id_suffix(item)):  # it was exported from merged copies
+            item = replace(item, id=item.id.removesuffix(suffix).removesuffix(item.key))
         if item.id and (item.before or item.after):  # its sentence may have been cut out of a longer context
             item = self._recut(item.lemma).earlier(item) or item
         return replace(record, item=item)
@@ -136,13 +140,10 @@ class Staging:
             unlisted = not self.draft.inventory(word.lemma).senses(word.pos)
             unlisted &= not self.space.has_lexicon or self.role != "source"
             self._open[word] = self.space.settings.senses == "none" or unlisted
-        if self.role == "pool" and record.senses and (old := self.store.ledger(word).stale.get(key)):
-            names = self.draft.inventory(word.lemma).names(word.pos)
-            if {*record.senses} == {names[each] for each in old}:
-                self.passed["labels from before their sense was split or retired"] += 1
-                record = replace(record, senses=())
-        senses = self._senses(word, record)
-        if senses is None:
+        if self.role == "pool":
+            if not self.importer.take(word, record, partial(self._senses, word, record)):
+                return
+        elif (senses := self._senses(word, record)) is None:
             return
         self.hits[word][form_of(item)] += 1
         self._seen[code] += 1
@@ -160,9 +161,6 @@ class Staging:
                 self.writers[word].write(Record(stored, *labels), key)
         else:
             self.result.known += 1
-        if self.role == "pool" and (senses or record.outcome):
-            who = record.annotator or self.space.annotator
-            self._judge(word, Judgement(key, senses, record.outcome, record.flag, record.note, who, "import"))
 
     def _of_lemma(self, lemma: str) -> tuple[dict[int, Word], Counter[int]]:
         """The word under which each of a lemma's items is stored, and how many uses it has."""
@@ -178,8 +176,15 @@ class Staging:
     @cached_property
     def _ids(self) -> dict[int, int]:
         """The key of each id in the pool."""
-        indexes = (self.store.shelf.index(add.file) for add in self.store.events(Add) if add.role == "pool")
+        indexes = (self.store.every(word.lemma, "pool", word.pos).index for word in self.store.words())
         return {i: key for each in indexes for key, i in each[each[:, ID] != 0][:, [KEY, ID]].tolist()}
+
+    def _holds(self, item: Item, code: int) -> bool:
+        """Whether an add that still counts gave this item this id. After a merge, other items may have it too."""
+        if item.lemma not in self._id_pairs:
+            indexes = map(self.store.shelf.index, self.store.files(item.lemma, "pool"))
+            self._id_pairs[item.lemma] = {(key, i) for each in indexes for key, i in each[:, [KEY, ID]].tolist()}
+        return (code, number(item.id)) in self._id_pairs[item.lemma]
 
     def _free_id(self, item: Item, code: int) -> str:
         ids = (each and self.id_prefix + each for each in ids_for(item))
@@ -190,20 +195,26 @@ class Staging:
     def _id_is_new(self, item: Item, code: int, place: str) -> bool:
         if self.role != "pool":  # nothing refers to these by id
             return self._seen[code] > self._of_lemma(item.lemma)[1][code]
-        if (known := self._ids.get(number(item.id))) is None:
-            self._ids[number(item.id)] = code
-        elif known != code:
+        if self._holds(item, code):
+            return False
+        if self._ids.setdefault(number(item.id), code) != code and not self._was_here(item):
             raise WsdError(
                 f"{place}: the id '{item.id}' is used for another item; "
                 "change it, or add this file by itself with --id-prefix"
             )
-        return known is None
+        self._id_pairs[item.lemma].add((code, number(item.id)))
+        return True
 
-    def _senses(self, word: Word, record: Record) -> tuple[str, ...] | None:
-        """The ids of a record's senses; None if the record is left out."""
+    def _was_here(self, item: Item) -> bool:
+        """Whether an item only stays for its labels, and shares its id since a merge."""
+        return item.key in self.store.kept(item.word)
+
+    def _senses(self, word: Word, record: Record, named_at: int = 0) -> tuple[str, ...] | None:
+        """The ids of a record's senses, which were named at some clock or else now; None if it is left out."""
         ids, unknown = set(), []
         for name in record.senses:
-            if sense_id := self.draft.find(word, name):
+            retired = self.draft.inventory(word.lemma).named_at(name, word.pos, named_at) if named_at else None
+            if sense_id := retired or self.draft.find(word, name):
                 ids.add(sense_id)
             elif self._open[word]:
                 ids.add(self.draft.define(Sense(word.lemma, word.pos, name), improvised=True).id)
@@ -222,24 +233,10 @@ class Staging:
             return tuple(sorted(ids))
         return None
 
-    def _judge(self, word: Word, new: Judgement) -> None:
-        """A label that its author has given before is no news: an old export must not undo later work."""
-        current = self.draft.inventory(word.lemma).label
-        if word not in self._said:
-            old = (event.judgement for event in self.store.events(Judge, word))
-            self._said[word] = {(each.item, each.annotator, current(each.senses), each.outcome) for each in old}
-        if self._labelled.setdefault((new.item, new.annotator), new.label) != new.label:
-            self.passed["labels that contradict an earlier one for the same sentence"] += 1
-        elif (said := (new.item, new.annotator, new.senses, new.outcome)) not in self._said[word]:
-            self._said[word].add(said)
-            self.judgements.append(Judge(word=word, judgement=new))
-        elif self.store.ledger(word).answers(new.item).get(new.annotator, new.label) != new.label:
-            self.passed["labels that their author has changed since; `wsd-tui label` changes them back"] += 1
-
-    def commit(self, paths: list[Path]) -> None:
+    def commit(self, paths: list[Path], more: Iterable[Event]) -> None:
         if self.role != "pool" and not self.hits:
             raise WsdError(f"{some(paths) or 'the input'}: no item has a label in the project's senses; {OTHER_FIELD}")
-        names = tuple(os.path.relpath(path.resolve(), (self.space.folder or Path()).resolve()) for path in paths)
+        names = self.space.relative(paths)
         events: list[Event] = [*self.draft.events]
         for done, (word, writer) in enumerate(self.writers.items()):
             if done % 50 == 49:
@@ -248,7 +245,7 @@ class Staging:
             file, count = writer.finish(), writer.count
             add = Add(word=word, file=file, role=self.role, count=count, paths=names, raw=raw, by_tag=by_tag)
             events.append(replace(add, rules=RULES, lines=self.reading.lines, encoding=self.reading.encoding))
-        self.space.record([*events, *self.judgements], setup=True)
+        self.space.record([*events, *self.importer.events, *more], setup=True)
 
     def _gold_in_pool(self, lemma: str) -> int:
         gold = list(self.store.every(lemma, "gold"))
@@ -256,13 +253,15 @@ class Staging:
 
     def report(self) -> Added:
         result = self.result
-        result.labels = len(self.judgements)
+        result.labels = sum(not event.remarks for event in self.importer.events)
+        if remarks := len(self.importer.events) - result.labels:
+            result.notes.append(f"Notes and flags that are new or changed: {remarks:,}.")
         by_hits = sorted(self.hits.items(), key=lambda pair: (-pair[1].total(), pair[0]))
         result.hits = {str(word): dict(forms.most_common()) for word, forms in by_hits}
         result.left_out = self.reading.omissions()
         if capitals := [word for word in self.hits if in_capitals(word.lemma) and self._searched]:
             result.notes.append(f"Found only where written in capitals, like the lemma: {some(capitals)}.")
-        if self._other_labels and not self._labelled:
+        if self._other_labels and not self.importer.met_labels:
             result.notes.append(f"No label was read; {OTHER_FIELD}.")
         if self.role != "source" and (both := sum(map(self._gold_in_pool, {word.lemma for word in self.hits}))):
             result.notes.append(f"{counted(both, 'item')} of the pool are gold too, so never shown or trained on.")

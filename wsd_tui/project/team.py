@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from wsd_tui.domain import Item, Label, Word
 from wsd_tui.metrics.agreement import Agreement, agreement
@@ -62,13 +63,14 @@ def agreements(space: Workspace, words: Sequence[Word] = ()) -> Agreements:
         agreement(pooled),
         {str(word): agreement(each) for word, each in units.items()},
         len(space.store.overlap()),
-        sum(len(space.store.ledger(word).disputed()) for word in units),
+        sum(len(space.store.disputed(word)) for word in words or space.store.words()),
     )
 
 
 def disputes(space: Workspace) -> list[Dispute]:
     store, found = space.store, []
     for word in store.words():
-        keys = [key for key in store.ledger(word).disputed() if key in store.items(word)]
-        found += [Dispute(item, store.ledger(word).answers(item.key)) for item in store.items(word).get(keys)]
+        if keys := store.disputed(word):
+            items = [replace(item, id=store.ids().of(item)) for item in store.items(word).get(keys)]
+            found += [Dispute(item, store.ledger(word).answers(item.key)) for item in items]
     return found

@@ -225,7 +225,10 @@ def main() -> None:
     def listen() -> None:
         for order in receive(sys.stdin.buffer):
             worker.cancelled.add(order.id) if isinstance(order, Cancel) else worker.inbox.put(order)
-        os._exit(0)  # all that it writes is written atomically
+        try:
+            worker.project.close()
+        finally:
+            os._exit(0)  # all that it writes is written atomically
 
     worker = Worker(Path(sys.argv[1]), sys.argv[2], tell)
     threading.Thread(target=listen, daemon=True).start()

@@ -1,6 +1,8 @@
 """An open project's parts, each made when it is first needed."""
 
 import getpass
+import os
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
@@ -10,7 +12,7 @@ import msgspec
 
 from wsd_tui.domain import MAX_SENSES, Passage, Progress, Record, Sense, Word, WsdError, quiet
 from wsd_tui.files import GROUPS
-from wsd_tui.settings import Settings
+from wsd_tui.settings import FORMAT, Settings, mark_format
 from wsd_tui.store.events import Add, Event, Judge
 from wsd_tui.store.store import Store
 
@@ -46,11 +48,22 @@ class Workspace:
     ) -> None:
         self.folder, self.settings, self.progress = folder, settings, progress
         self.store = Store(folder, settings.seed)
-        name = (annotator or "").strip()
-        known = {each.casefold(): each for each in self.store.asked}  # "Ana" is "ana"
-        self.annotator = known.get(name.casefold(), name) or login_name()
+        self._name = unicodedata.normalize("NFC", annotator or "").strip() or login_name()
+        self._upgraded = settings.format == FORMAT
+
+    @property
+    def annotator(self) -> str:
+        return self.store.person(self._name)
+
+    def upgrade(self) -> None:
+        """Before newer events go into an older project, mark it, so that an older wsd-tui does not misread them."""
+        if self.folder is not None and not self._upgraded:
+            mark_format(self.folder)
+        self._upgraded = True
 
     def record(self, events: Sequence[Event], *, setup: bool = False) -> str:
+        if events:
+            self.upgrade()
         return self.store.record(events, self.annotator, setup=setup)
 
     def use(self, settings: Settings) -> None:
@@ -62,6 +75,13 @@ class Workspace:
     def reopen(self) -> None:
         self.store = Store(self.folder, self.settings.seed)
         self.use(self.settings)
+
+    def relative(self, paths: Iterable[Path]) -> tuple[str, ...]:
+        """Paths as events hold them, so that a project can move together with its text."""
+        return tuple(os.path.relpath(path.resolve(), (self.folder or Path()).resolve()) for path in paths)
+
+    def resolved(self, paths: Iterable[str]) -> list[Path]:
+        return [Path(os.path.normpath((self.folder or Path()).resolve() / path)) for path in paths]
 
     # Words and senses
 
@@ -158,7 +178,7 @@ class Workspace:
     def item_name(self, event: Judge) -> str:
         """The judged item, as `label` takes it."""
         items, key = self.store.items(event.word), event.judgement.item
-        return (key in items and items.get([key])[0].id) or key
+        return (key in items and self.store.ids().of(items.get([key])[0])) or key
 
     def tagged_words(self) -> set[Word]:
         """The words that are found only where the tagger agrees on their part of speech."""

@@ -16,7 +16,7 @@ LAPSE = 120.0  # seconds
 
 class Claims:
     def __init__(self, project: Path, annotator: str) -> None:
-        self._path = project / "cache" / "claims" / safe_name(annotator)
+        self._path = project / "cache" / "claims" / safe_name(annotator.casefold())
 
     def hold(self, keys: Iterable[str]) -> None:
         """Claim these items, and give up any others."""
@@ -29,6 +29,12 @@ class Claims:
                 stream.truncate(stream.write(" ".join([*keys, ""]).encode() or b" "))
             if new:
                 share(self._path)
+
+    def release(self, keys: Iterable[str]) -> None:
+        with suppress(OSError, ValueError):
+            held = self._path.read_text().split()
+            if not set(held).isdisjoint(done := set(keys)):
+                self.hold(key for key in held if key not in done)
 
     def of_others(self) -> set[str]:
         keys: set[str] = set()

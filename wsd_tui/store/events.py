@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from operator import attrgetter
+from typing import Any
 
 from msgspec import Struct
 
@@ -14,7 +15,7 @@ class Base(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False, tag_
     # The store fills in the rest.
     id: str = ""
     batch: str = ""  # events done together undo together
-    clock: int = 0  # a logical counter: machines disagree about the time
+    clock: int = 0  # see clock.py
     time: float = 0.0
     annotator: str = ""
     setup: bool = False  # part of making the project or of an add, which `undo` leaves alone
@@ -37,6 +38,14 @@ class Add(Base, frozen=True, kw_only=True):
 class Judge(Base, frozen=True, kw_only=True):
     judgement: Judgement
     ruling: bool = False  # an adjudication, which outranks the judgements and leaves them standing
+    remarks: tuple[str, ...] | None = None  # which of "flag" and "note" it sets; format 1 did not say
+    given: int = 0  # for a label from a file: the clock at which it counts, if not its own
+    stamp: str = ""  # for a correction of an export: the same wherever and whenever it is added
+    repeats: int = 0  # for an answer that is given again: the place of the first
+
+    @property
+    def place(self) -> int:
+        return self.given or self.clock
 
 
 class Define(Base, frozen=True, kw_only=True):
@@ -44,6 +53,7 @@ class Define(Base, frozen=True, kw_only=True):
 
     sense: Sense
     improvised: bool = False  # made along the way, so the word may well have more
+    changed: tuple[str, ...] | None = None  # the fields that an edit sets: none if it is new, and in format 1 all
 
 
 class Merge(Base, frozen=True, kw_only=True):
@@ -77,12 +87,39 @@ class Overlap(Base, frozen=True, kw_only=True):
 
 class Undo(Base, frozen=True, kw_only=True):
     targets: tuple[str, ...]  # the ids of batches or of single events
+    seen: tuple[str, ...] = ()  # of a removal: the ids of the answers on its items, which go with them
 
 
-Event = Add | Judge | Define | Merge | Retire | Forms | Features | Overlap | Undo
+class Unfinished(Base, frozen=True, kw_only=True):
+    """An add of which only the start is stored. The add that finishes it undoes this."""
+
+    paths: tuple[str, ...]  # relative to the project
+    options: dict[str, Any]
+    stamp: str  # of the files as they were
+
+
+Event = Add | Judge | Define | Merge | Retire | Forms | Features | Overlap | Undo | Unfinished
 by_clock = attrgetter("clock", "id")
+by_place = attrgetter("place", "clock", "id")
 
 
 def questioned(events: Iterable[Event]) -> Counter[str]:
     """How many questions each annotator answered."""
-    return Counter(e.annotator for e in events if isinstance(e, Judge) and e.judgement.reason not in ("import", "bulk"))
+    answers = (event for event in events if isinstance(event, Judge) and not event.setup)
+    return Counter(
+        event.annotator.casefold()
+        for event in answers
+        if event.judgement.reason not in ("import", "bulk") and (event.judgement.senses or event.judgement.outcome)
+    )
+
+
+def note_spellings(spellings: dict[str, tuple[int, str]], events: Iterable[Event]) -> bool:
+    """Keep each person's name as it was first written, with that clock. True if a known one has changed."""
+    changed = False
+    for event in events:
+        name = event.judgement.annotator if isinstance(event, Judge) else event.annotator
+        known = spellings.get(name.casefold())
+        if known is None or (event.clock, name) < known:
+            spellings[name.casefold()] = event.clock, name
+            changed |= known is not None and known[1] != name
+    return changed

@@ -1,5 +1,6 @@
 """A lemma's senses as the sense events leave them."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
@@ -9,10 +10,14 @@ from wsd_tui.domain import NULL_CLASSES, Label, Sense, digest
 from wsd_tui.store.events import Define, Event, Merge, Retire
 
 
+def _first_name(sense_id: str) -> str:
+    return re.sub(r" #[0-9a-f]{6}'*$", "", sense_id.split(":", 1)[-1])
+
+
 class _Names(dict[str, str]):
     def __missing__(self, key: str) -> str:
         """An outcome is its own name; a sense whose making was undone goes by its first one."""
-        return key.split(":", 1)[-1]
+        return _first_name(key)
 
 
 class Inventory:
@@ -22,19 +27,61 @@ class Inventory:
         self.merged: dict[str, str] = {}
         self.retired: set[str] = set()
         self.improvised = False
+        self._names_ever: dict[str, set[str]] = {}
+        self._made: dict[str, Define] = {}
         self._menus: dict[str, list[Sense]] = {}
         self.history: list[Sense] = []  # every definition there has been
         for event in events:
             if isinstance(event, Define):
-                self.defined[event.sense.id] = event.sense
-                self.history.append(event.sense)
-                self.improvised |= event.improvised
+                self._define(event)
             elif isinstance(event, Retire):
                 self.retired.add(event.sense)
             elif self.current(event.into) != self.current(event.sense):
                 self.merged[self.current(event.sense)] = self.current(event.into)
 
         self._classes = {*NULL_CLASSES, *self.defined} - self.retired
+
+    def _define(self, event: Define) -> None:
+        """An edit sets only its own fields, so a renaming here and a new gloss there both hold."""
+        sense, known = event.sense, self.defined.get(event.sense.id)
+        if known is not None and event.changed is not None:
+            sense = replace(known, **{field: getattr(sense, field) for field in event.changed})
+        self.defined[sense.id] = sense
+        self.history += [event.sense, sense]
+        self.improvised |= event.improvised
+        self._made.setdefault(sense.id, event)
+
+    def parts(self, label: Label) -> set[str]:
+        """The senses that a label may become now. If one of its senses was retired without parts, that is any."""
+        found: set[str] = set()
+        waiting, passed = list(label), set()
+        while waiting:
+            sense = self.current(waiting.pop())
+            if sense not in self.retired:
+                found.add(sense)
+            elif sense not in passed:
+                passed.add(sense)
+                splits = {e.batch for e in self._events if isinstance(e, Retire) and e.sense == sense and e.batch}
+                parts = [e.sense.id for e in self._events if isinstance(e, Define) and e.batch in splits]
+                if not parts:
+                    return set(self._classes)
+                waiting += parts
+        return found
+
+    def names_ever(self, sense_id: str) -> set[str]:
+        """In lower case, every name that a file may have for a sense."""
+        if sense_id not in self._names_ever:
+            ids = {sense_id, self.current(sense_id)}
+            senses = [sense for sense in [*self.history, *self.senses("")] if sense.id in ids]
+            names = [name for sense in senses for name in (sense.name, *sense.members)]
+            self._names_ever[sense_id] = {name.casefold() for name in [*names, _first_name(sense_id)]}
+        return self._names_ever[sense_id]
+
+    def named_at(self, name: str, pos: str, clock: int) -> str | None:
+        """The sense that a name stood for in a label of that time, if that is a retired one."""
+        older = [sense for sense in self.history if sense.name == name and self.fits(sense, pos)]
+        older = [sense for sense in older if self._made[sense.id].clock < clock and self._made[sense.id].batch]
+        return older[-1].id if older and all(self.current(sense.id) in self.retired for sense in older) else None
 
     def current(self, sense_id: str) -> str:
         while sense_id in self.merged:
@@ -96,9 +143,9 @@ class Inventory:
         clear = {name: ids.pop() for name, ids in meanings.items() if len(ids) == 1}
         return clear | {sense.name: sense.id for sense in self.senses(pos)}
 
-    def identified(self, sense: Sense, *, improvised: bool = False) -> Sense:
-        """A new sense with its id. Two copies of a project that make the very same sense agree on it."""
-        sense_id = f"{sense.pos}{digest(sense.gloss)[:6] if improvised and sense.gloss else ''}:{sense.name}"
+    def identified(self, sense: Sense, about: str = "") -> Sense:
+        """A new sense with its id. Two copies of a project agree on it only if they agree on all that is `about` it."""
+        sense_id = f"{sense.pos}:{sense.name}" + (f" #{digest(about)[:6]}" if about else "")
         while sense_id in self.defined:
             sense_id += "'"
         return replace(sense, id=sense_id)
@@ -107,7 +154,7 @@ class Inventory:
         """The events that copy in a lexicon's senses, for the parts of speech that have none yet."""
         covered = {sense.pos for sense in self.defined.values()}
         new = () if "" in covered else (sense for sense in senses if sense.pos not in covered)
-        return [Define(word=sense.word, sense=self.identified(sense)) for sense in new]
+        return [Define(word=sense.word, sense=self.identified(sense), changed=()) for sense in new]
 
     def extended(self, events: Sequence[Event]) -> "Inventory":
         """What this would be after more events."""

@@ -1,6 +1,6 @@
 """A word's items, read one at a time through an index."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -22,10 +22,19 @@ class Items:
         without: Numbers | None = None,
         without_forms: Collection[str] = (),
         keep: Iterable[str] = (),
+        kept: Mapping[str, set[str]] = {},
     ) -> None:
-        """Leave out the keys `without`, and the items in `without_forms` unless they are in `keep`."""
-        self._shelf, self._files, self._seed = shelf, files, seed
+        """Leave out the keys `without`, and the items in `without_forms` unless they are in `keep`.
+
+        `kept` has further files, each with the only keys that count in it.
+        """
         indexes = [shelf.index(file) for file in files]
+        for file, keys in kept.items():
+            index = shelf.index(file)
+            earlier = np.concatenate([each[:, KEY] for each in indexes[len(files) :]] or [numbers([])])
+            indexes.append(index[np.isin(index[:, KEY], numbers(keys)) & ~np.isin(index[:, KEY], earlier)])
+        files = [*files, *kept]
+        self._shelf, self._files, self._seed = shelf, files, seed
         index = indexes[0] if len(indexes) == 1 else np.concatenate([*indexes, np.empty((0, 4), np.uint64)])
         file_numbers = np.repeat(np.arange(len(files), dtype=np.int32), [len(each) for each in indexes])
         wanted = np.ones(len(index), bool)

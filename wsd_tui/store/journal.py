@@ -1,7 +1,7 @@
 """A TinyDB storage and table that only ever append, since stock TinyDB rewrites its file in place.
 
 Each writing process has a file of its own, so there are no locks. A line is one batch of documents, and
-counts only once its line feed is there: a batch is stored whole or not at all.
+counts only once all of it is there: a batch is stored whole or not at all.
 """
 
 import os
@@ -28,6 +28,14 @@ TABLE = "events"
 _decode = msgspec.json.Decoder(list[Event]).decode
 
 
+def _is_whole(line: bytes) -> bool:
+    """An editor may drop the last line feed. No shorter part of a line is a JSON list, so this is no cut-off write."""
+    try:
+        return isinstance(msgspec.json.decode(line), list)
+    except (ValueError, RecursionError):
+        return False
+
+
 class JournalStorage(Storage):
     """The union of the journal's files. With no folder it lives in memory."""
 
@@ -35,6 +43,7 @@ class JournalStorage(Storage):
         self.folder, self._cache = folder, cache
         self.loose: dict[str, Event] = {}  # all events but the snapshot's packed ones
         self.damage: list[str] = []
+        self.cut_off: set[str] = set()  # files that end in a write which was never acknowledged
         self._fresh: list[Event] = []
         self._packed_ids: dict[str, set[str]] = {}
         self._path: Path | None = None
@@ -91,12 +100,14 @@ class JournalStorage(Storage):
             offset = number = checksum = 0
         if stat.st_size == offset:
             return
+        self.cut_off.discard(entry.path)
         with open(entry.path, "rb") as stream:
             stream.seek(offset)
             for line in stream:
-                if not line.endswith(b"\n"):
+                if not line.endswith(b"\n") and not _is_whole(line):
+                    self.cut_off.add(entry.path)
                     break
-                offset, number, checksum = offset + len(line), number + 1, zlib.crc32(line, checksum)
+                offset, number, checksum = offset + len(line), number + line.endswith(b"\n"), zlib.crc32(line, checksum)
                 try:
                     self._take(_decode(line) if line.strip() else [])
                 except (ValueError, RecursionError):
@@ -128,6 +139,7 @@ class JournalStorage(Storage):
         self._take(events)
 
     def close(self) -> None:
+        """Write this process's events again if their file has been removed or replaced."""
         if self.folder is not None and self._written and self.folder.parent.is_dir() and not self._intact():
             self._store(self.folder, b"")
 

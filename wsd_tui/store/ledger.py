@@ -1,28 +1,88 @@
-"""What people have said about one word's items, and the label that follows from it."""
+"""What people have said about one word's items, and the label that follows from it.
+
+This is the only place that decides which label counts, and it sees nothing but events. docs/team.md has the rule.
+"""
 
 from collections import Counter
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from wsd_tui.domain import Judgement, Label
-from wsd_tui.store.events import Judge
+from wsd_tui.store.events import Judge, by_place
 from wsd_tui.store.inventory import Inventory
 
 
-class Ledger:
-    """An item's label is the adjudicated one, else the majority's, and none on a tie."""
+class Remarks(NamedTuple):
+    flag: bool = False
+    note: str = ""
 
-    def __init__(self, inventory: Inventory) -> None:
-        self._inventory = inventory
+
+def _counting(events: Iterable[Judge], live: Callable[[Judge], bool]) -> list[Judge]:
+    """The events that count, in order.
+
+    An exported answer that was read back counts only where its original is unknown: if that was undone, it stays
+    undone. A corrected export counts from the first time that it was added.
+    """
+    events = sorted(events, key=by_place)
+    if not any(event.given or event.stamp for event in events):
+        return list(filter(live, events))
+    originals = {_identity(event) for event in events if event.judgement.reason != "import"}
+    counting = []
+    for event in filter(live, events):
+        if event.judgement.reason == "import":
+            if _identity(event) in originals:
+                continue
+            originals.add(_identity(event))
+            if event.stamp:
+                if (correction := (*_identity(event)[:-1], event.stamp)) in originals:
+                    continue
+                originals.add(correction)
+        counting.append(event)
+    return counting
+
+
+def _identity(event: Judge) -> tuple[object, ...]:
+    said = event.judgement
+    return said.item, said.annotator.casefold(), bool(said.label) or event.remarks, event.place
+
+
+class Ledger:
+    """Each person's latest answer stands. An item's label is its ruling, else the majority's, and none on a tie."""
+
+    def __init__(
+        self, inventory: Inventory, events: Iterable[Judge], live: Callable[[Judge], bool], person: Callable[[str], str]
+    ) -> None:
+        """`events` has those that were undone too. `person` gives the one spelling of an annotator's name."""
+        self._inventory, self._person = inventory, person
         self.judgements: dict[str, dict[str, Judge]] = {}  # item: annotator: their latest
         self.rulings: dict[str, Judge] = {}
+        self.remarks: dict[str, dict[str, Remarks]] = {}  # item: annotator: theirs
         self.skips: dict[str, dict[str, int]] = {}  # item: annotator: the clock when they last skipped it
         self.labels: dict[str, Label] = {}  # in the order in which they were first given
         self.clocks: dict[str, int] = {}  # when each of those was
         self.audited: set[str] = set()  # the items that the audit asked about
         self.stale: dict[str, Label] = {}  # labels with a retired sense: exported, asked again, not learnt
         self._counts: Counter[Label] = Counter()
+        self._last: tuple[int, int, str] = (0, 0, "")
+        for event in _counting(events, live):
+            self._apply(event)
 
-    def apply(self, event: Judge) -> None:
-        key, who = event.judgement.item, event.judgement.annotator
+    def extend(self, event: Judge) -> bool:
+        """Take in a live event, if it simply comes after all others. If not, the ledger has to be made again."""
+        follows = event.judgement.reason != "import" and by_place(event) > self._last
+        if follows:
+            self._apply(event)
+        return follows
+
+    def _apply(self, event: Judge) -> None:
+        self._last = by_place(event)
+        key, who = event.judgement.item, self._person(event.judgement.annotator)
+        if event.remarks:
+            self._remark(key, who, event.judgement, event.remarks)
+        if not (event.judgement.senses or event.judgement.outcome):
+            return
         said = self.judgements.setdefault(key, {})
         if event.judgement.reason == "audit":
             self.audited.add(key)
@@ -36,6 +96,16 @@ class Ledger:
             self.skips.setdefault(key, {})[who] = event.clock
             if who not in said or not said[who].judgement.label:  # a skip never takes a label away
                 said[who] = event
+        if event.remarks is None and said.get(who) is event:  # in format 1, an answer held all of its author's
+            self._remark(key, who, event.judgement, Remarks._fields)
+        self._settle(key, event.clock)
+
+    def _remark(self, key: str, who: str, judgement: Judgement, fields: Iterable[str]) -> None:
+        if judgement.flag or judgement.note or key in self.remarks:
+            theirs = self.remarks.setdefault(key, {})
+            theirs[who] = theirs.get(who, Remarks())._replace(**{name: getattr(judgement, name) for name in fields})
+
+    def _settle(self, key: str, clock: int) -> None:
         label = self._verdict(key)
         self.stale.pop(key, None)
         if key in self.labels:
@@ -43,7 +113,7 @@ class Ledger:
         if self._inventory.usable(label):
             self.labels[key] = label
             self._counts[label] += 1
-            self.clocks.setdefault(key, event.clock)
+            self.clocks.setdefault(key, clock)
         else:
             self.labels.pop(key, None)
             self.clocks.pop(key, None)
@@ -59,8 +129,8 @@ class Ledger:
 
     def _votes(self, key: str) -> dict[str, Label]:
         """The answers that count. A ruling settles those before it, even once its sense is split."""
-        since = self.rulings[key].clock if key in self.rulings else 0
-        answers = {who: label for who, label in self.answers(key).items() if self.judgements[key][who].clock > since}
+        since = self.rulings[key].place if key in self.rulings else 0
+        answers = {who: label for who, label in self.answers(key).items() if self.judgements[key][who].place > since}
         if len(answers) < 2:
             return answers
         # Today's senses outrank retired ones, and someone who read the sentence outranks a bulk label.
@@ -81,6 +151,15 @@ class Ledger:
     def _reason(self, key: str, annotator: str) -> str:
         return self.judgements[key][annotator].judgement.reason
 
+    def deciding(self, key: str) -> Judge | None:
+        """The ruling or the answer that an item's label goes by."""
+        label = self.labels.get(key) or self.stale.get(key)
+        if not label:
+            return None
+        if key in self.rulings and (self._inventory.usable(self._ruling(key)) or not self._votes(key)):
+            return self.rulings[key]
+        return self.judgements[key][min(who for who, vote in self._votes(key).items() if vote == label)]
+
     def answers(self, key: str) -> dict[str, Label]:
         """Each annotator's label for an item, in today's sense ids."""
         return {
@@ -90,12 +169,27 @@ class Ledger:
         }
 
     def judgement(self, key: str, annotator: str) -> Judgement | None:
-        event = self.judgements.get(key, {}).get(annotator)
-        return event.judgement if event else None
+        """A person's answer with their flag and note, if there is any of those."""
+        event, remarks = self.judgements.get(key, {}).get(annotator), self.remarks.get(key, {}).get(annotator)
+        if event is None and remarks is None:
+            return None
+        return replace(event.judgement if event else Judgement(key), **(remarks or Remarks())._asdict())
+
+    def all_remarks(self, key: str) -> Remarks:
+        """Whether anyone has flagged an item, and everyone's notes."""
+        theirs = self.remarks.get(key)
+        if not theirs:
+            return Remarks()
+        ordered = [theirs[who] for who in {**self.judgements.get(key, {}), **theirs} if who in theirs]
+        return Remarks(any(each.flag for each in ordered), " | ".join(each.note for each in ordered if each.note))
 
     def answered(self, key: str) -> bool:
         """Labelled, or waiting for an adjudicator: either way, not to be asked."""
-        return key in self.labels or (key in self.judgements and key not in self.stale and bool(self.answers(key)))
+        return key in self.labels or self.tied(key)
+
+    def tied(self, key: str) -> bool:
+        """Whether an item has no label because its annotators differ."""
+        return key in self.judgements and key not in self.labels and key not in self.stale and bool(self.answers(key))
 
     def read(self, key: str) -> bool:
         """Whether the item has a label that was given to it alone, and not in bulk."""
@@ -111,4 +205,7 @@ class Ledger:
 
     def seen_by(self, key: str, annotator: str) -> bool:
         """Whether someone has labelled an item or ruled on it."""
-        return annotator in self.answers(key) or (key in self.rulings and self.rulings[key].annotator == annotator)
+        ruling = self.rulings.get(key)
+        return annotator in self.answers(key) or (
+            ruling is not None and self._person(ruling.judgement.annotator) == annotator
+        )

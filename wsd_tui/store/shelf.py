@@ -3,7 +3,6 @@
 import hashlib
 import io
 import os
-import uuid
 from array import array
 from collections.abc import Iterator
 from contextlib import suppress
@@ -14,7 +13,7 @@ import msgspec
 import numpy as np
 
 from wsd_tui.domain import Item, Record, Word, WsdError, digest
-from wsd_tui.files import make_folder, naming, replacing, safe_name, share, sync_folder
+from wsd_tui.files import make_folder, naming, partial_name, remove_strays, replacing, safe_name, share, sync_folder
 from wsd_tui.store.cache import VERSION
 from wsd_tui.store.keys import Numbers, number
 
@@ -47,6 +46,10 @@ class Shelf:
         if self.folder is None or len(Path(file).parts) != 2 or ".." in file or Path(file).anchor:
             raise WsdError(f"the journal names an item file '{file}' that cannot be; run `wsd-tui doctor`")
         return self.folder / "items" / file
+
+    def tidy(self) -> None:
+        if self.folder is not None and not self.in_memory:
+            remove_strays(self.folder.glob("items/*/.*.partial"))
 
     def holds(self, file: str) -> bool:
         return file in self.memory or (self.folder is not None and self.path(file).exists())
@@ -114,7 +117,7 @@ class ItemWriter:
         self.count = 0
         self._shelf = shelf
         self._name = safe_name(str(word))
-        self._partial = f"{self._name}/.{uuid.uuid4().hex}.partial"
+        self._partial = f"{self._name}/{partial_name()}"
         self._buffer = bytearray()
         self._entries = array("Q")
         self._size = 0

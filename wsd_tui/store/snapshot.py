@@ -9,7 +9,7 @@ from typing import NamedTuple
 import msgspec
 from msgspec import Struct
 
-from wsd_tui.store.events import Define, Event, Judge, by_clock, questioned
+from wsd_tui.store.events import Define, Event, Judge, by_clock, note_spellings, questioned
 
 PACKED = Judge, Define
 RECENT = 500  # the newest events are never packed, since undo and the history begin with them
@@ -43,8 +43,8 @@ class Snapshot(Struct, frozen=True):
     loose: list[Event] = []
     packed: dict[str, bytes] = {}  # by lemma: its older judgements and senses
     horizon: int = 0  # no packed event has a later clock
-    newest: float = 0.0  # nor a later time of day
     asked: dict[str, int] = {}  # by annotator: the questions among the packed events
+    spellings: dict[str, tuple[int, str]] = {}  # of their names
 
     def unpacked(self, lemma: str) -> list[Event]:
         return _decode(zlib.decompress(self.packed[lemma])) if lemma in self.packed else []
@@ -62,5 +62,6 @@ class Snapshot(Struct, frozen=True):
         }
         asked = Counter(self.asked) + questioned(events[:-RECENT])
         horizon = max(self.horizon, events[-RECENT - 1].clock)
-        newest = max(self.newest, *(event.time for event in events[:-RECENT]))
-        return Snapshot(positions, kept + events[-RECENT:], self.packed | packed, horizon, newest, dict(asked))
+        spellings = dict(self.spellings)
+        note_spellings(spellings, events)
+        return Snapshot(positions, kept + events[-RECENT:], self.packed | packed, horizon, dict(asked), spellings)

@@ -1,6 +1,5 @@
 """A project's state: the journal, replayed one word at a time as it is needed."""
 
-import time
 import uuid
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, KeysView, Sequence
@@ -12,7 +11,22 @@ import msgspec
 from msgspec.structs import replace
 
 from wsd_tui.domain import Item, Label, Role, Sense, Word, digest
-from wsd_tui.store.events import Add, Event, Features, Forms, Judge, Overlap, Undo, by_clock, questioned
+from wsd_tui.store import clock
+from wsd_tui.store.events import (
+    Add,
+    Define,
+    Event,
+    Features,
+    Forms,
+    Judge,
+    Merge,
+    Overlap,
+    Undo,
+    by_clock,
+    note_spellings,
+    questioned,
+)
+from wsd_tui.store.ids import Ids
 from wsd_tui.store.inventory import Inventory
 from wsd_tui.store.items import Items
 from wsd_tui.store.journal import TABLE, Journal, JournalStorage
@@ -21,10 +35,6 @@ from wsd_tui.store.shelf import KEY, Shelf
 from wsd_tui.store.snapshot import PACKED
 
 E = TypeVar("E", bound=Event)
-
-
-def _now() -> float:
-    return round(time.time(), 3)
 
 
 def _with_capitals(forms: set[str]) -> set[str]:
@@ -43,11 +53,17 @@ class Store:
         self.shelf = Shelf(folder, self.cache)
         self.clock = 0
         self.edits = 0  # counts the changes that are not plain judgements
-        self.asked = Counter(self.journal.snapshot.asked)  # annotator: the questions they have answered
+        self._asked = Counter(self.journal.snapshot.asked)
+        self._spellings = dict(self.journal.snapshot.spellings)
         self._log: list[Event] = []  # the journal's loose events, in order
         self._packed = set(self.journal.snapshot.packed)  # the lemmas whose older events have not been needed yet
         self._unpacked: list[Event] = []
         self._undone: set[str] = set()
+        self._undone_outright: set[str] = set()  # by format 1, which spared nothing that others had used
+        self._seen_by_removal: set[str] = set()
+        self._kept: dict[Word, set[str]] = {}
+        self._undone_senses: dict[str, set[str]] = {}  # by lemma: those that a label would keep
+        self._ids: Ids | None = None
         self._judged: defaultdict[Word, list[Judge]] = defaultdict(list)
         self._edited: defaultdict[str, list[Event]] = defaultdict(list)  # by lemma
         self._edited.update({lemma: [] for lemma in self.journal.snapshot.packed})
@@ -71,10 +87,19 @@ class Store:
 
     def record(self, events: Sequence[Event], annotator: str, *, setup: bool = False) -> str:
         """Store events durably, all or none, as one batch. Returns the batch's id."""
-        batch, now = uuid.uuid4().hex[:16], _now()
+        batch, now = uuid.uuid4().hex[:16], round(clock.now() / 1e6, 3)
+        seen = max([self.clock, *(event.given for event in events if isinstance(event, Judge))])
         self.adopt(
-            replace(event, id=uuid.uuid4().hex, batch=batch, clock=clock, time=now, annotator=annotator, setup=setup)
-            for clock, event in enumerate(events, self.clock + 1)
+            replace(
+                event,
+                id=clock.new_id(),
+                batch=event.batch or batch,
+                clock=tick,
+                time=now,
+                annotator=annotator,
+                setup=setup or event.setup,
+            )
+            for tick, event in enumerate(events, clock.next_clock(seen))
         )
         return batch
 
@@ -101,9 +126,14 @@ class Store:
         if not in_order:
             self._log.sort(key=by_clock)
         self.clock = self._log[-1].clock
-        targets = {target for event in events if isinstance(event, Undo) for target in event.targets}
+        undos = [event for event in events if isinstance(event, Undo)]
+        targets = {target for undo in undos for target in undo.targets}
         self._undone |= targets
-        self.asked.update(questioned(events))
+        self._undone_outright.update(*(undo.targets for undo in undos if clock.is_format_1(undo.clock)))
+        self._seen_by_removal.update(*(undo.seen for undo in undos))
+        self._asked.update(questioned(events))
+        if note_spellings(self._spellings, events):
+            self._ledgers.clear()
         for event in events:
             if isinstance(event, Judge):
                 self._absorb_judgement(event)
@@ -117,27 +147,39 @@ class Store:
         return True
 
     def _absorb_judgement(self, event: Judge) -> None:
-        judged = self._judged[event.word]
-        if ledger := self._ledgers.get(event.word):
-            if self.live(event) and (not judged or by_clock(judged[-1]) < by_clock(event)):
-                ledger.apply(event)
-            else:
-                del self._ledgers[event.word]
-        judged.append(event)
+        self._judged[event.word].append(event)
         self._judgement_counts[event.word.lemma] += 1
+        ledger = self._ledgers.get(event.word)
+        if ledger and not (self.live(event) and ledger.extend(event)):
+            del self._ledgers[event.word]
+        items = self._items.get(event.word.lemma, {}).get((event.word, "pool"))
+        outside = event.word in self._kept and (items is None or event.judgement.item not in items)
+        if outside or self._uses_undone_sense(event):
+            self._forget_lemma(event.word)
+
+    def _uses_undone_sense(self, event: Judge) -> bool:
+        undone = self._undone_senses.get(event.word.lemma)
+        return bool(undone and not undone.isdisjoint(event.judgement.senses))
 
     def _forget(self, event: Event) -> None:
-        if isinstance(event, Judge):
-            self._ledgers.pop(event.word, None)
-            self._judgement_counts[event.word.lemma] += 1
+        if not isinstance(event, Judge):
+            self._forget_lemma(event.word)
             return
-        lemma = event.word.lemma
+        self._ledgers.pop(event.word, None)
+        self._judgement_counts[event.word.lemma] += 1
+        if event.judgement.item in self._kept.get(event.word, ()) or self._uses_undone_sense(event):
+            self._forget_lemma(event.word)
+
+    def _forget_lemma(self, changed: Word) -> None:
+        lemma = changed.lemma
         self._inventories.pop(lemma, None)
         self._items.pop(lemma, None)
-        for word in event.word.siblings() if self._ledgers else ():
+        self._undone_senses.pop(lemma, None)
+        for word in changed.siblings() if self._ledgers or self._kept else ():
             self._ledgers.pop(word, None)
+            self._kept.pop(word, None)
         self._words.clear()
-        self._overlap = None
+        self._overlap = self._ids = None
         self._edit_counts[lemma] += 1
         self.edits += 1
 
@@ -161,10 +203,11 @@ class Store:
         return sorted(filter(self.live, self._edited.get(lemma, ())), key=by_clock)
 
     def _judgements(self, word: Word) -> list[Judge]:
-        self._unpack(word.lemma)
-        judged = self._judged.get(word, [])
-        judged.sort(key=by_clock)  # in place: a ledger takes only what comes after these
-        return list(filter(self.live, judged)) if self._undone else judged
+        return list(filter(self.live, self.all_judgements(word)))
+
+    def _spared(self, event: Event) -> bool:
+        """Whether an event was undone, but holds as far as someone else's labels need it."""
+        return not self.live(event) and self._undone_outright.isdisjoint([event.id, event.batch])
 
     # Reading
 
@@ -178,10 +221,24 @@ class Store:
         if horizon:
             yield from (event for event in reversed(self._everything()) if event.clock <= horizon and self.live(event))
 
-    def since(self, moment: float) -> list[Event]:
-        """The events that have not been undone, from after a time of day until now."""
-        events, now = self._everything() if self.journal.snapshot.newest > moment else self._log, _now()
-        return [event for event in events if moment < event.time <= now and self.live(event)]
+    def clock_before(self, count: int) -> int:
+        """The clock as it was so many events ago, for the few hundred latest."""
+        return self._log[-count - 1].clock if len(self._log) > count else 0
+
+    def person(self, name: str) -> str:
+        """A name as it was first written here: "Ana" and "ana" are one person."""
+        return self._spellings.get(name.casefold(), (0, name))[1]
+
+    def asked(self, annotator: str) -> int:
+        """How many questions someone has answered."""
+        return self._asked[annotator.casefold()]
+
+    def all_judgements(self, word: Word) -> list[Judge]:
+        """Those that were undone too, oldest first."""
+        self._unpack(word.lemma)
+        judged = self._judged.get(word, [])
+        judged.sort(key=by_clock)
+        return judged
 
     def events(self, kind: type[E], word: Word | None = None) -> list[E]:
         """The events of a kind that have not been undone, oldest first."""
@@ -210,23 +267,34 @@ class Store:
             counts: Counter[Word] = Counter()
             for add in {add.file: add for add in self.events(Add) if add.role == role}.values():
                 counts[add.word] += add.count
+            if role == "pool" and self._undone:
+                for word in {event.word for event in self._log if isinstance(event, Add) and self._spared(event)}:
+                    counts.update({word: len(self.kept(word))} if self.kept(word) else {})
             self._words[role] = dict(sorted(counts.items(), key=lambda pair: (-pair[1], pair[0])))
         return self._words[role]
 
     def inventory(self, lemma: str) -> Inventory:
         if lemma not in self._inventories:
-            self._inventories[lemma] = Inventory(self._edits(lemma))
+            self._inventories[lemma] = Inventory(sorted(self._edits(lemma) + self._kept_senses(lemma), key=by_clock))
         return self._inventories[lemma]
+
+    def _kept_senses(self, lemma: str) -> list[Define]:
+        """A sense whose making was undone stays as long as a label has it, or another sense was merged into it."""
+        made = [e for e in self._edited.get(lemma, ()) if isinstance(e, Define) and not e.changed and self._spared(e)]
+        if not made:
+            return []
+        self._undone_senses[lemma] = {event.sense.id for event in made}
+        used = {event.into for event in self._edits(lemma) if isinstance(event, Merge)}
+        for word in Word(lemma).siblings():
+            used.update(*(event.judgement.senses for event in self._judgements(word)))
+        return [event for event in made if event.sense.id in used]
 
     def senses(self, word: Word) -> list[Sense]:
         return self.inventory(word.lemma).senses(word.pos)
 
     def ledger(self, word: Word) -> Ledger:
         if word not in self._ledgers:
-            ledger = Ledger(self.inventory(word.lemma))
-            for event in self._judgements(word):
-                ledger.apply(event)
-            self._ledgers[word] = ledger
+            self._ledgers[word] = Ledger(self.inventory(word.lemma), self.all_judgements(word), self.live, self.person)
         return self._ledgers[word]
 
     def files(self, lemma: str, role: Role, pos: str | None = None) -> list[str]:
@@ -242,7 +310,33 @@ class Store:
 
     def every(self, lemma: str, role: Role, pos: str | None = None) -> Items:
         """All that was added in a role, whatever has been left out since."""
-        return Items(self.shelf, self.files(lemma, role, pos))
+        return Items(self.shelf, self.files(lemma, role, pos), kept=self._kept_files(lemma, role, pos))
+
+    def removed_adds(self, word: Word) -> list[Add]:
+        """The adds to a word's pool that were taken back, and whose files are here."""
+        adds = (add for add in self.all_adds(word.lemma) if add.word == word and add.role == "pool")
+        return sorted((add for add in adds if self._spared(add) and self.shelf.holds(add.file)), key=by_clock)
+
+    def kept(self, word: Word) -> set[str]:
+        """The items that stay although their add was taken back: they have an answer that no removal had seen."""
+        if word not in self._kept:
+            if not (removed := self.removed_adds(word)):
+                return set()
+            unseen = (event for event in self._judgements(word) if event.id not in self._seen_by_removal)
+            said = [event.judgement for event in unseen]
+            keys = {each.item for each in said if each.label or each.note or each.flag}
+            if keys:
+                staying = Items(self.shelf, self.files(word.lemma, "pool", word.pos))
+                keys = {key for key, count in zip(keys, staying.counts(keys), strict=True) if not count}
+            gone = Items(self.shelf, [add.file for add in removed] if keys else [])
+            self._kept[word] = {key for key in keys if key in gone}
+        return self._kept[word]
+
+    def _kept_files(self, lemma: str, role: Role, pos: str | None) -> dict[str, set[str]]:
+        if role != "pool" or not self._undone:
+            return {}
+        words = [word for word in Word(lemma).siblings() if pos in (None, word.pos) and self.kept(word)]
+        return {add.file: self.kept(word) for word in words for add in self.removed_adds(word)}
 
     def items(self, word: Word, role: Role = "pool") -> Items:
         """An item that is gold is in neither the pool nor the source."""
@@ -252,7 +346,8 @@ class Store:
             removed = self.form_edits(word)[1] if role == "pool" else set()
             files = self.files(word.lemma, role, word.pos)
             labelled = self.ledger(word).judgements if removed else ()
-            known[word, role] = Items(self.shelf, files, self.seed, gold, removed, labelled)
+            kept = self._kept_files(word.lemma, role, word.pos)
+            known[word, role] = Items(self.shelf, files, self.seed, gold, removed, labelled, kept)
         return known[word, role]
 
     def labels(self, word: Word) -> dict[str, Label]:
@@ -260,6 +355,17 @@ class Store:
         labels = self.ledger(word).labels
         here = self.items(word).counts(labels) if labels else None
         return dict(labels if here is None or here.all() else compress(labels.items(), here.tolist()))
+
+    def disputed(self, word: Word) -> list[str]:
+        """The items in the pool on which annotators differ and nobody has ruled."""
+        return [key for key in self.ledger(word).disputed() if key in self.items(word)]
+
+    def ids(self) -> Ids:
+        if self._ids is None:
+            batches = {event.batch for event in self._log if isinstance(event, Add) and event.role == "pool"}
+            words = self.words() if len(batches) > 1 else ()  # one add gives no id twice
+            self._ids = Ids({word: self.every(word.lemma, "pool", word.pos) for word in words})
+        return self._ids
 
     def gold(self, word: Word) -> list[tuple[Item, Label]]:
         current = self.inventory(word.lemma).label

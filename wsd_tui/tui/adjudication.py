@@ -59,8 +59,8 @@ class Adjudication(MenuPage):
         return ", ".join(sorted(who for who, label in self._disputes[0].answers.items() if class_id in label))
 
     def footnote(self, width: int) -> Text:
-        said = self.session.project.store.ledger(self.item.word).judgements[self.item.key] if self.item else {}
-        notes = "; ".join(f"{who}: {event.judgement.note}" for who, event in said.items() if event.judgement.note)
+        said = self.session.project.store.ledger(self.item.word).remarks.get(self.item.key, {}) if self.item else {}
+        notes = "; ".join(f"{who}: {remarks.note}" for who, remarks in said.items() if remarks.note)
         return super().footnote(width) or plain(notes, "magenta")
 
     def choose(self, label: Label) -> None:

@@ -106,8 +106,8 @@ class Annotate(Shell):
             self._annotator.action_dashboard()
         else:
             self.session.advance()
-        for damage in self.session.project.store.journal.damage[:1]:
-            self._annotator.say(damage, problem=True)
+        for problem in self.session.problems()[:1]:
+            self._annotator.say(problem, problem=True)
         self.set_interval(LAPSE / 4, self.session.renew_claim)
         self.set_interval(3, self.session.look_again)
         self.call_after_refresh(self._start)

@@ -113,8 +113,8 @@ class Concordance(Page):
                 answer = Text(f"group {line.group + 1}", "dim")
             elif guess := self._guesses.get(line.key):
                 answer = plain(f"{percent(guess[1])} {names.get(guess[0], '')}", "dim")
-            said = [event.judgement for event in ledger.judgements.get(line.key, {}).values()]
-            answer = Text.assemble("⚑" * any(each.flag for each in said), "✎" * any(each.note for each in said), answer)
+            flag, note = ledger.all_remarks(line.key)
+            answer = Text.assemble("⚑" * flag, "✎" * bool(note), answer)
             mark = Text("●", "green") if line.key in self._selected else Text(" ")
             context = keyword_line(line, side, width - tail - side - 5)
             return Text.assemble("▶" if n == self.cursor.index else " ", mark, " ", context, " ", answer)

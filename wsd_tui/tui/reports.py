@@ -48,6 +48,9 @@ def facts(status: Status) -> Table:
         ("Labelled", Text(f"{status.labelled:,} of {status.items:,} items{pace}")),
         ("You can stop" if status.advice.stop else "Go on", plain(status.advice.reason, "green" * status.advice.stop)),
     ]
+    if status.disputed:
+        settle = "settle them with j in the annotator, or `wsd-tui label --adjudicate`"
+        rows.insert(3, ("Disputed", Text(f"{counted(status.disputed, 'item')}; {settle}")))
     made = table(["", ""], ((Text(name, "dim"), text) for name, text in rows if status.gold or name != "On gold"))
     made.show_header = False
     return made
