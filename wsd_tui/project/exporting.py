@@ -87,7 +87,7 @@ def unsettled(space: Workspace, words: Sequence[Word]) -> list[str]:
     if disputed:
         tied = sum(store.ledger(word).tied(key) for word, key in disputed)
         notes.append(
-            f"Disputed: {counted(len(disputed), 'item')}, of which {tied:,} have no label for want of a majority. "
+            f"Disputed: {counted(len(disputed), 'item')}, {tied:,} of them tied and so without a label. "
             "Settle them with j in the annotator or `wsd-tui label --adjudicate`. `export --judgements` has all."
         )
     if stale := sum(len(store.ledger(word).stale) for word in words):

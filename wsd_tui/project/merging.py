@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from pathlib import Path
 
 from wsd_tui import settings
-from wsd_tui.domain import WsdError
+from wsd_tui.domain import WsdError, counted
 from wsd_tui.files import replacing
 from wsd_tui.project.workspace import Workspace, some
 from wsd_tui.store.events import Add, Define, Judge, by_clock
@@ -70,5 +70,5 @@ def merge(space: Workspace, other: Path) -> tuple[int, list[str]]:
     if count and (renamed := store.ids().renamed):
         notes.append(f"The copies gave one id to different items, which are now called {some(sorted(renamed))}.")
     if count and (kept := sum(len(store.kept(word)) for word in store.words())):
-        notes.append(f"Removed on one side but labelled on the other, so they stay: {kept:,} items.")
+        notes.append(f"Removed on one side but labelled on the other, so they stay: {counted(kept, 'item')}.")
     return count, copy.journal.damage[:3] + notes
