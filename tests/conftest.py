@@ -75,7 +75,7 @@ def cli(tmp_path):
 @pytest.fixture(scope="session")
 def english_encoder():
     from wsd_tui.domain import EncoderUnavailable
-    from wsd_tui.features.encoder_weights import ENGLISH
+    from wsd_tui.features.encoder.weights import ENGLISH
     from wsd_tui.features.featuriser import Featuriser
     from wsd_tui.settings import Settings
 

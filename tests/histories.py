@@ -17,8 +17,8 @@ from typing import NamedTuple
 from unittest import mock
 
 from wsd_tui import Project, WsdError
+from wsd_tui.annotation.labels import judged
 from wsd_tui.domain import Word
-from wsd_tui.project import labelling, merging, removing, senses
 from wsd_tui.store.events import Judge
 
 BANK = Word("bank", "n")
@@ -71,7 +71,8 @@ class Model:
 
     def said(self, item):
         """Each person's standing answer, and the standing ruling."""
-        originals = {(f.who, f.order[0]) for f in self.facts if f.item == item and f.how in ("read", "bulk", "again")}
+        given = [f for f in self.facts if f.item == item and f.kind in ("answer", "ruling") and f.how != "file"]
+        originals = {(f.who, f.order[0]) for f in given}
         answers, ruling = {}, None
         for fact in self.of("answer", "ruling"):
             marks = {(fact.who, fact.order[0]), (fact.who, fact.origin or fact.order[0])}
@@ -153,7 +154,7 @@ class History:
                 n
                 for n, e in enumerate(new)
                 if isinstance(e, Judge)
-                and self.project.item_name(e) == item
+                and self.project.space.item_name(e) == item
                 and bool(e.judgement.label) == (kind != "note")
             )
         own = new[index].clock, new[index].id
@@ -192,17 +193,16 @@ class History:
     def bulk(self):
         items, sense = sorted(self.model.items())[: self.random.randint(2, 4)], self.sense()
         if len(items) > 1 and sense:
-            keys = [labelling.find_item(self.project, item).key for item in items]
-            sense_id = senses.Draft(self.project).sense(BANK, self.model.names[sense]).id
-            labelling.label_many(self.project, BANK, keys, (sense_id,))
+            keys = [self.project.item(item).key for item in items]
+            self.project.label_lines(BANK, keys, self.model.names[sense])
             for item in items:
                 self.record("answer", item, sense, how="bulk")
         return items, sense
 
     def note(self):
         if item := self.item():
-            key = labelling.find_item(self.project, item).key
-            self.project.record([labelling.judged(self.project, BANK, key, (), "search", note=f"n{self.steps}")])
+            key = self.project.item(item).key
+            self.project.space.record([judged(self.project.space, BANK, key, (), "search", note=f"n{self.steps}")])
             self.record("note", item, f"n{self.steps}", how="read")
         return item
 
@@ -221,14 +221,14 @@ class History:
 
     def rename(self):
         if sense := self.sense():
-            senses.edit(self.project, BANK, self.model.names[sense], name=f"s{self.steps}")
+            self.project.edit_senses.rename(BANK, self.model.names[sense], f"s{self.steps}")
             self.record("name", sense, f"s{self.steps}")
         return sense
 
     def merge_senses(self):
         first, second = self.sense(), self.sense()
         if first != second:
-            senses.merge(self.project, BANK, self.model.names[first], self.model.names[second])
+            self.project.edit_senses.merge(BANK, self.model.names[first], self.model.names[second])
             self.record("merge", value=(first, second))
         return first, second
 
@@ -236,7 +236,11 @@ class History:
         if not (sense := self.sense()):
             return None
         names = [self.random.choice([self.model.names[sense], f"p{self.steps}"]), f"q{self.steps}"][:parts]
-        senses.retire(self.project, BANK, self.model.names[sense], [(name, f"gloss {self.steps}") for name in names])
+        if names:
+            glossed = [(name, f"gloss {self.steps}") for name in names]
+            self.project.edit_senses.split(BANK, self.model.names[sense], glossed)
+        else:
+            self.project.edit_senses.retire(BANK, self.model.names[sense])
         self.record("retire", value=sense)
         for index, name in enumerate(names, 1):
             self.record("name", f"{name}/{self.steps}", name, index=index, how="new")
@@ -257,7 +261,7 @@ class History:
         if not adds:
             return None
         name = self.random.choice(adds).item
-        removing.remove(self.project, [self.folder / name], force=True)
+        self.project.remove([self.folder / name], force=True)
         staying = {item for fact in adds if fact.item != name for item in fact.value}
         steps = frozenset(fact.step for fact in self.model.of("add") if fact.item == name)
         leaving = {item for fact in self.model.of("add") if fact.item == name for item in fact.value} - staying
@@ -300,7 +304,7 @@ class History:
                 rows.append(row)
                 news.append(new | {"item": item, "value": sense} | ({"order": earlier[-1].order[0]} if earlier else {}))
         (path := self.folder / f"export{self.steps}.jsonl").write_text("".join(f"{json.dumps(row)}\n" for row in rows))
-        with mock.patch("wsd_tui.project.importing.Importer._saved", lambda *_: round(self.time() * 1e6)):
+        with mock.patch("wsd_tui.annotation.file_labels.Importer._saved", lambda *_: round(self.time() * 1e6)):
             self.project.add(path)
         for new in news:
             self.record(**new, how="file")
@@ -316,7 +320,7 @@ class History:
         before = {
             event.id for name in (self.copy, other) for event in Project.open(self.folder / name).store.journal.events()
         }
-        merging.merge(self.project, self.folder / other)
+        self.project.merge(self.folder / other)
         assert {event.id for event in self.project.store.journal.events()} == before, "a merge wrote events"
         self.facts[self.copy] |= self.facts[other]
         return other
@@ -352,7 +356,7 @@ class History:
         everything = set().union(*self.facts.values())
         for name in self.random.sample("ABC", 3):
             for other in self.random.sample("ABC", 3):
-                merging.merge(self.open[name], self.folder / other)
+                self.open[name].merge(self.folder / other)
             self.facts[name] = everything
             self.check(name)
             assert (self.open[name].export(judgements=True), self.open[name].export()) == expected

@@ -2,7 +2,7 @@
 
 import hashlib
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, Literal, NamedTuple, Self, get_args
 
 from msgspec import Struct
@@ -61,7 +61,15 @@ def clean_lemma(lemma: str) -> str:
 
 
 def counted(count: float, noun: str) -> str:
-    return f"{count:,.0f} {noun}{'s' * (round(count) != 1)}"
+    ending = "" if round(count) == 1 else "s"
+    return f"{count:,.0f} {noun}{ending}"
+
+
+def some(names: Iterable[object], most: int = 8) -> str:
+    """A list short enough for a message."""
+    texts = list(map(str, names))
+    listed = ", ".join(texts[:most])
+    return f"{listed} and {len(texts) - most:,} more" if len(texts) > most else listed
 
 
 def digest(*parts: object) -> str:

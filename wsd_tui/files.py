@@ -37,7 +37,8 @@ def make_folder(path: Path) -> None:
 
 def share(path: Path) -> None:
     """In a shared project's folders, which are sticky, others can read a new file whatever the umask."""
-    if (mode := path.parent.stat().st_mode) & stat.S_ISVTX and _in_project(path):
+    mode = path.parent.stat().st_mode
+    if mode & stat.S_ISVTX and _in_project(path):
         path.chmod(stat.S_IMODE(path.stat().st_mode) | mode & 0o044)
 
 

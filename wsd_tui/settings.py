@@ -47,6 +47,11 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     seed: Count = 0
     keys: dict[str, str] = {}
 
+    @property
+    def in_rounds(self) -> bool:
+        """Whether questions come in MaJo's rounds, each of all that is below the threshold."""
+        return self.preset == "majo"
+
 
 def checked(values: dict[str, Any], place: str) -> Settings:
     """Settings from plain values, or a refusal that names the wrong one."""
@@ -65,7 +70,8 @@ def load(folder: Path) -> Settings:
         raise WsdError(f"{folder}: no project here; make one with `wsd-tui init`, or give --project") from None
     except ValueError as error:
         raise WsdError(f"{path}: {error}; correct that line") from None
-    if isinstance(version := values.get("format"), int) and version > FORMAT:
+    version = values.get("format")
+    if isinstance(version, int) and version > FORMAT:
         raise WsdError(f"{path}: made by a newer wsd-tui (format {version}, this reads {FORMAT}); upgrade wsd-tui")
     return checked(values, str(path))
 

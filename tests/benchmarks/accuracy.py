@@ -8,28 +8,28 @@ from collections import Counter
 from functools import cache
 
 import numpy as np
-from common import DATA, corpus, main, new_project, percent, row
+from common import DATA, corpus, main, new_project, percent, row, simulation
 from msgspec.structs import replace
 
 from wsd_tui.domain import Record, Word
+from wsd_tui.experiments import simulated
 from wsd_tui.experiments.simulation import Run, runs
 from wsd_tui.formats import read
 from wsd_tui.metrics.intervals import wilson
 from wsd_tui.metrics.scores import calibration_error
-from wsd_tui.project import experimenting, workbench
 
 SEEDS = 5
 
 
 def curve(project, setup, preset, rounds, seeds=SEEDS, **changes):
     """The mean accuracy after each round of one label a word."""
-    settings = experimenting.variant(project, preset, **({"allocation": "round-robin"} | changes))
+    settings = simulated.variant(project.space, preset, **({"allocation": "round-robin"} | changes))
     curves = [[percent(step.hits) for step in run.rounds(rounds)] for run in runs(setup, settings, seeds)]
     return [float(np.mean(each)) for each in zip(*curves, strict=False)]
 
 
 def with_all(project, setup, preset):
-    (step,) = Run(setup, experimenting.variant(project, preset)).growing([1.0])
+    (step,) = Run(setup, simulated.variant(project.space, preset)).growing([1.0])
     return step.hits
 
 
@@ -73,7 +73,7 @@ def peers():
     unseen = {record.item.key for record in test}
     words = sorted({record.item.word for record in pool})
     pools = {w: [r for r in pool if r.item.word == w and r.item.key not in unseen][:1000] for w in words}
-    setup = experimenting.simulation(project, [r for each in pools.values() for r in each], test, project.reading())
+    setup = simulation(project, [r for each in pools.values() for r in each], test)
     curves = {"wsd-tui": curve(project, setup, "default", rounds)}
     data = []
     for word in words:
@@ -109,7 +109,7 @@ def finance():
     }
     for name, accuracies in curves.items():
         row(name, *(accuracies[n] for n in shown), percent(with_all(project, setup, name.partition(",")[0])))
-    settings, fine = experimenting.variant(project, "default"), []
+    settings, fine = simulated.variant(project.space, "default"), []
     errors = {0: [], 10: []}
     for run in runs(setup, settings, SEEDS):
         errors[0].append(calibration(run))
@@ -137,11 +137,9 @@ def unseen_semcor():
 
     project, semcor = new_project(), SemCor()
     unseen = {w: [r for r in semcor.examples(w) if held_out(r.item.origin)] for w in semcor.words()}
-    ambiguous = (w for w in sorted(unseen, key=lambda w: -len(unseen[w])) if len(project.lexicon_senses(w)) > 1)
+    ambiguous = (w for w in sorted(unseen, key=lambda w: -len(unseen[w])) if len(project.space.lexicon_senses(w)) > 1)
     words = [word for word in ambiguous if word.lemma not in ("be", "have", "do")][:60]
-    setup = experimenting.simulation(
-        project, *([r for w in words for r in unseen[w][half::2]] for half in (0, 1)), project.reading()
-    )
+    setup = simulation(project, *([r for w in words for r in unseen[w][half::2]] for half in (0, 1)))
     setup.engine.corpus = lambda word: [r for r in semcor.examples(word) if not held_out(r.item.origin)]
     row(f"labels a word ({len(setup.test)} test items)", *range(6))
     row("default", *(f"{each:.2f}" for each in curve(project, setup, "default", 5, allocation="errors")))
@@ -174,9 +172,7 @@ def senseval3():
     row("senseval3, labels a word", 0, 10, "all")
     for preset in ("ims", "default"):
         project = new_project(senses=folder / "EnglishLS.dictionary.xml", preset=preset)
-        setup = experimenting.simulation(
-            project, folder / "train", folder / "EnglishLS.test", project.reading(skip_bad=True)
-        )
+        setup = simulation(project, folder / "train", folder / "EnglishLS.test", skip_bad=True)
         accuracies = curve(project, setup, preset, 10, seeds=1)
         row(f"{preset} (n={len(setup.test)})", accuracies[0], accuracies[10], percent(with_all(project, setup, preset)))
 
@@ -189,21 +185,21 @@ def ontonotes():
     pool, test = (
         [r for r in records if r.item.id in section and (section[r.item.id] == "23") == last] for last in (False, True)
     )
-    setup = experimenting.simulation(project, pool, test, project.reading(skip_bad=True))
+    setup = simulation(project, pool, test, skip_bad=True)
     print(
         f"{len(setup.answers)} in the pool, {len(setup.test)} in the test; commonest sense {100 * setup.baseline():.1f}"
     )
     for preset in ("ims", "default"):
         options = {"preset": preset, "seeds": 3}
         row(f"{preset}, share of the pool", "5%", "10%", "20%", "50%", "all")
-        for each in experimenting.simulate(project, setup, paper_figure=1, **options).curves:
+        for each in simulated.figure(project.space, setup, paper_figure=1, **options).curves:
             marked = (f"{100 * p.accuracy:.1f}{'*' * (p.p is not None and p.p < 0.01)}" for p in each.points)
             row(each.name, *(cell for n, cell in enumerate(marked) if n in (0, 1, 2, 5, 10)))
         row(f"{preset}, rounds (labels)", 0, 1, 3, 10, 35)
-        for each in experimenting.simulate(project, setup, paper_figure=3, **options).curves:
+        for each in simulated.figure(project.space, setup, paper_figure=3, **options).curves:
             points = (each.points[min(n, len(each.points) - 1)] for n in (0, 1, 3, 10, 35))
             row(each.name, *(f"{100 * p.accuracy:.1f} ({p.labels})" for p in points))
-    last = [list(run.budget(150))[-1] for run in runs(setup, experimenting.variant(project, "default"), SEEDS)]
+    last = [list(run.budget(150))[-1] for run in runs(setup, simulated.variant(project.space, "default"), SEEDS)]
     print(f"The default with 150 labels in all: {np.mean([percent(step.hits) for step in last]):.1f}")
 
 
@@ -249,10 +245,10 @@ def features():
             project.add(pool)
             words, scores = project.store.words(), Counter()
             for word, count in words.items():
-                for each in workbench.feature_table(project, word):
+                for each in project.workbench.feature_table(word):
                     scores[each.name] += 100 * each.accuracy * count / sum(words.values())
             before = project.evaluate(DATA / name / "test.jsonl").accuracy
-            kept = sum(workbench.tune(project, word).kept for word in words)
+            kept = sum(project.workbench.tune(word).kept for word in words)
             after = project.evaluate(DATA / name / "test.jsonl").accuracy
             tables[preset], changes[preset] = (
                 scores,
@@ -266,7 +262,6 @@ def features():
 
 def new_senses():
     """One sense of "line" is cut to 1% of the pool and left out of the inventory; 30 labels of the others."""
-    from wsd_tui.project import concordance
 
     word = Word("line", "n")
     records = [record for record in read([DATA / "four-words" / "pool.jsonl"]) if record.item.word == word]
@@ -282,7 +277,7 @@ def new_senses():
             for _ in range(30):  # the new sense has not been met yet
                 project.label(asked := next(r["id"] for r in project.next(8) if r["id"] in answers), answers[asked])
             lines, keys = (
-                concordance.view(project, word, concordance.Query(order="novel"))[0],
+                project.concordance(word, sort="novel").lines,
                 {r.item.key for r in few},
             )
             needed.append(next(n for n, line in enumerate(lines, 1) if line.key in keys))

@@ -12,7 +12,11 @@ from pathlib import Path
 import numpy as np
 
 from wsd_tui import Project
-from wsd_tui.project import experimenting
+from wsd_tui.experiments import simulated
+from wsd_tui.features.featuriser import Featuriser
+from wsd_tui.formats import Reading
+from wsd_tui.resources import installation
+from wsd_tui.workspace import Workspace
 
 ROOT = Path(__file__).resolve().parents[2]
 DATA = Path(os.environ.get("WSD_TUI_CORPORA", ROOT.parent / "shared" / "data"))
@@ -30,18 +34,20 @@ def new_project(name=None, **options):
     language = "de" if name and name.startswith("german") else "en"
     project = Project.create(tempfile.mkdtemp(dir=SCRATCH), language=language, **options)
     # Vectors are keyed by content, so runs can share them.
-    from wsd_tui import resources
-    from wsd_tui.features.featuriser import Featuriser
+    featuriser = Featuriser(project.settings, installation.cache_folder() / "benchmarks")
+    space = Workspace(project.store, project.settings, groups=project.space.groups, featuriser=featuriser)
+    return Project(space, project.notes)
 
-    project.featuriser = Featuriser(project.settings, resources.cache_folder() / "benchmarks")
-    return project
+
+def simulation(project, pool, test, **reading):
+    return simulated.setup(project.space, pool, test, Reading(project.settings.language, **reading))
 
 
 def corpus(name, **options):
     """A project and a simulation on a corpus's pool and test set."""
     project = new_project(name, **options)
     pool, test = (DATA / name / f"{part}.jsonl" for part in ("pool", "test"))
-    return project, experimenting.simulation(project, pool, test, project.reading())
+    return project, simulation(project, pool, test)
 
 
 def row(*cells):

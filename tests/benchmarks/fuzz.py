@@ -25,7 +25,7 @@ from wsd_tui import formats
 from wsd_tui.domain import Passage, Record, Word, WsdError
 from wsd_tui.text.finder import Finder
 
-EXAMPLES = runpy.run_path(str(Path(__file__).parents[1] / "test_formats_corpora.py"))["EXAMPLES"]
+EXAMPLES = runpy.run_path(str(Path(__file__).parents[1] / "formats" / "test_formats_corpora.py"))["EXAMPLES"]
 LAYOUTS = runpy.run_path(str(Path(__file__).parents[1] / "layouts.py"))
 GROUPS = {
     "text": ["wrapped.txt", "clusters.senses"],

@@ -5,10 +5,10 @@ from functools import cache
 
 import numpy as np
 
-from wsd_tui import resources
 from wsd_tui.domain import digest
 from wsd_tui.features.rows import NO_ROWS, Rows
 from wsd_tui.learning.strategies import choose
+from wsd_tui.resources import installation
 
 BERT = "google-bert/bert-base-uncased"
 warnings.filterwarnings("ignore")
@@ -48,7 +48,7 @@ def target_vectors(items):
 
 
 def cached_vectors(items):
-    path = resources.cache_folder() / "benchmarks" / f"bert-{digest(*(item.key for item in items))}.npy"
+    path = installation.cache_folder() / "benchmarks" / f"bert-{digest(*(item.key for item in items))}.npy"
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
         np.save(path, target_vectors(items))

@@ -14,8 +14,8 @@ from http.server import HTTPServer
 
 from common import SCRATCH, row, stopwatch
 from terminal import Terminal
-from test_mediawiki import Handler
 from timing import BARE, MARK, command, first_item, key_presses, text_file
+from wiki import Handler
 
 from wsd_tui import Project, Tagger
 

@@ -14,16 +14,16 @@ from collections import Counter, defaultdict
 from queue import SimpleQueue
 
 import numpy as np
-from common import DATA, SCRATCH, corpus, main, new_project, row, stopwatch
+from common import DATA, SCRATCH, corpus, main, new_project, row, simulation, stopwatch
 from terminal import Terminal
 from timing import BARE, COMMAND, command, first_item, key_presses, presses, sentences, text_file
 
 from wsd_tui import Project, Tagger
 from wsd_tui.domain import Passage
 from wsd_tui.engine.question import Request
+from wsd_tui.experiments import simulated
 from wsd_tui.experiments.simulation import ORACLE, Run
 from wsd_tui.formats import read
-from wsd_tui.project import experimenting, workbench
 
 
 def encoding():
@@ -70,12 +70,12 @@ def reranking():
 
     project = new_project("four-words")
     records = [record for record in read([DATA / "four-words" / "pool.jsonl"]) if record.item.lemma == "line"]
-    setup = experimenting.simulation(project, records[:3000], records[3000:], project.reading())
+    setup = simulation(project, records[:3000], records[3000:])
     (word,) = setup.engine.store.words()
     classes = sorted({*setup.answers.values()})
 
     def steps(labels, seed):
-        run = Run(setup, experimenting.variant(project, "default", seed=seed))
+        run = Run(setup, simulated.variant(project.space, "default", seed=seed))
         run.spend(labels)
         keys, rows = run.engine.window(word)
         assert len(keys) == len(setup.answers)
@@ -172,10 +172,10 @@ def workbench_switch():
     project, _ = corpus("four-words", analyser="nltk")
     project.add([record for record in read([DATA / "four-words" / "pool.jsonl"]) if record.item.lemma == "line"][:1000])
     word, used = project.word("line"), project.settings.features
-    workbench.cross_validated(project, word, used)
+    project.workbench.cross_validated(word, used)
     for spec in ("words:window=5", "tags:window=3", "relations:depth=1"):
         with stopwatch() as taken:
-            workbench.cross_validated(project, word, (*used, spec))
+            project.workbench.cross_validated(word, (*used, spec))
         row(spec, f"{taken[0]:.2f} s")
 
 

@@ -5,7 +5,7 @@ import os
 from functools import cache
 
 import numpy as np
-from common import corpus, main, percent, row
+from common import DATA, corpus, main, new_project, percent, row, simulation
 from msgspec.structs import replace
 
 from wsd_tui.engine.checks import doubted
@@ -108,12 +108,8 @@ def stopping():
 
 
 def held_out(name):
-    from common import DATA, new_project
-
-    from wsd_tui.project import experimenting
-
     project = new_project(name)
-    return experimenting.simulation(project, DATA / name / "pool.jsonl", None, project.reading())
+    return simulation(project, DATA / name / "pool.jsonl", None)
 
 
 def checks():

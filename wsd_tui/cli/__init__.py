@@ -1,6 +1,5 @@
 """The command line. A command parses, calls the API and prints; what it needs, it imports when it runs."""
 
-import gc
 import io
 import os
 import sys
@@ -9,7 +8,6 @@ from wsd_tui.domain import WsdError
 
 
 def main() -> None:
-    gc.set_threshold(100_000)  # imports and journals make many objects and no garbage
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads are slow to start, and our matrices are small
     from wsd_tui.cli.app import app
     from wsd_tui.cli.output import say

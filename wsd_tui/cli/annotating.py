@@ -1,10 +1,10 @@
 """The commands that open a screen."""
 
-import gc
 import os
 import signal
 import sys
-from contextlib import nullcontext
+import tempfile
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -14,11 +14,13 @@ from typer import Argument, Option
 from wsd_tui.cli.options import Where, add_options, init_options, read_options, takes
 from wsd_tui.cli.output import progress, say
 from wsd_tui.cli.projects import show_added
-from wsd_tui.domain import Word, WsdError, quiet
+from wsd_tui.domain import Word, WsdError
 
 if TYPE_CHECKING:
-    from wsd_tui.project.launching import Rest
+    from wsd_tui.corpus.background_add import Rest
     from wsd_tui.project.project import Project
+
+NoMouse = Annotated[bool, Option("--no-mouse", help="Leave the mouse to the terminal, to select and copy text.")]
 
 
 def _need_terminal(*, piped: bool = False) -> None:
@@ -27,19 +29,16 @@ def _need_terminal(*, piped: bool = False) -> None:
 
 
 def _run(
-    project: "Project", folder: Path, word: Word | None = None, *, dashboard: bool = False, rest: "Rest | None" = None
+    project: "Project", no_mouse: bool, word: Word | None = None, rest: "Rest | None" = None, *, dashboard: bool = False
 ) -> None:
-    gc.disable()  # until the first item is on screen
-    from wsd_tui.project.launching import interrupted
-    from wsd_tui.project.session import Session
-    from wsd_tui.tui.app import Annotate
+    from wsd_tui.session.session import Session
+    from wsd_tui.tui.app import AnnotatorApp
 
-    progress.stop()
-    project.progress = quiet
+    progress.mute()
     if not sys.stdin.isatty():  # the text came through a pipe, so the keys come from the terminal itself
         os.dup2(os.open("/dev/tty", os.O_RDWR), 0)
-    session = Session(project, folder, word, rest or (None if dashboard else interrupted(project)))
-    app = Annotate(session, dashboard=dashboard)
+    session = Session(project, word, rest, asking=not dashboard)
+    app = AnnotatorApp(session)
     signal.signal(signal.SIGTERM, lambda *_: app.exit())  # leave the terminal as it was
 
     def hang_up(*_: object) -> None:
@@ -52,26 +51,25 @@ def _run(
     if hasattr(signal, "SIGHUP"):
         signal.signal(signal.SIGHUP, hang_up)
     try:
-        app.run(mouse=False)
+        app.run(mouse=not no_mouse)
         if session.adding is not None:
-            say(*["Adding the rest of the text…"] * (not session.adding.done()))
+            if not session.adding.done():
+                say("Adding the rest of the text…")
             show_added(session.adding.result(), to_stderr=True)
     finally:
         session.close()
     if not dashboard:
-        say(f"Your labels are in {folder}. To go on: wsd-tui annotate --project {folder}")
+        say(f"Your labels are in {project.folder}. To go on: wsd-tui annotate --project {project.folder}")
     raise typer.Exit(app.return_code or 0)
 
 
-def start(where: Where) -> None:
-    _need_terminal()
-    if where.exists:
-        _run(where.open(), where.folder)
-    from wsd_tui.project.starting import Start
-    from wsd_tui.tui.start import GuidedStart
+def start(where: Where, no_mouse: bool = False) -> None:
+    from wsd_tui.session.guided_start import GuidedStart
+    from wsd_tui.tui.app import GuideApp
 
-    if GuidedStart(Start(where.folder)).run(mouse=False):
-        _run(where.open(), where.folder)
+    _need_terminal()
+    if where.exists or GuideApp(GuidedStart(where.folder)).run(mouse=not no_mouse):
+        _run(where.open(), no_mouse)
 
 
 @takes(where=Where)
@@ -80,16 +78,15 @@ def demo(
     language: Annotated[str, Option(metavar="en|de")] = "en",
     encoder: Annotated[str, Option(metavar="auto|none|HUB_ID|FOLDER", help="none needs no download.")] = "auto",
     seed: Annotated[int, Option(min=0, metavar="N")] = 0,
+    no_mouse: NoMouse = False,
 ) -> None:
     """Try the annotator on bundled samples, in a scratch project."""
-    import tempfile
-
     from wsd_tui.project.demo import demo_project
 
     _need_terminal()
     given = where.project and not os.environ.get("WSD_TUI_PROJECT")
     folder = where.folder if given else Path(tempfile.mkdtemp(prefix="wsd-tui-demo-"))
-    _run(demo_project(folder, where.annotator, progress, language=language, encoder=encoder, seed=seed), folder)
+    _run(demo_project(folder, where.annotator, progress, language=language, encoder=encoder, seed=seed), no_mouse)
 
 
 @takes(where=Where, adding=add_options, options=init_options, reading=read_options)
@@ -99,36 +96,30 @@ def annotate(
     options: dict[str, Any],
     reading: dict[str, Any],
     files: Annotated[list[Path] | None, Argument(help="Text to add first; - is standard input.")] = None,
+    no_mouse: NoMouse = False,
 ) -> None:
     """Label the items that the model learns most from. With files, it does init and add first."""
+    from wsd_tui.project import creation, launch
+
     _need_terminal(piped=Path("-") in (files or ()))
     if not (files or where.exists or options or adding["lemmas"]):
-        start(where)
+        start(where, no_mouse)
         return
-    guard: Any = nullcontext()
-    if new := bool(files) and not where.exists:
-        from wsd_tui.project.creating import removed_on_failure
-
-        guard = removed_on_failure(where.folder)
-    rest = None
+    new, rest = bool(files) and not where.exists, None
+    guard: AbstractContextManager[object] = creation.removed_on_failure(where.folder) if new else nullcontext()
     with guard:
         project = where.create(options) if new else where.open()
         if files or options:
-            from wsd_tui.project.launching import prepare
-
-            added, rest = prepare(project, files or [], {} if new else options, adding | reading)
+            added, rest = launch.prepare(project, files or [], {} if new else options, adding | reading)
             if added:
                 show_added(added, to_stderr=True)
-        if not project.store.words():
-            raise WsdError("there is nothing to annotate: no use of the lemmas was found; check --lemma and the files")
-    chosen = [word for name in adding["lemmas"] for word in project.named(name) if word in project.store.words()]
-    if adding["lemmas"] and not chosen:
-        raise WsdError(f"the project has no item of {adding['lemmas'][0]}; name a file that has some")
-    _run(project, where.folder, chosen[0] if len(chosen) == 1 and not adding["top"] else None, rest=rest)
+        launch.check_has_items(project)
+    word = launch.only_word(project, adding["lemmas"])
+    _run(project, no_mouse, None if adding["top"] else word, rest)
 
 
 @takes(where=Where)
-def dashboard(where: Where) -> None:
+def dashboard(where: Where, no_mouse: NoMouse = False) -> None:
     """Watch accuracy and stopping advice follow the labels as they are written."""
     _need_terminal()
-    _run(where.open(), where.folder, dashboard=True)
+    _run(where.open(), no_mouse, dashboard=True)

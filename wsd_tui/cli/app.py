@@ -45,6 +45,7 @@ def start(
     context: typer.Context,
     project: Folder = None,
     annotator: AnnotatorName = None,
+    no_mouse: annotating.NoMouse = False,
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
     """Train a word sense tagger from a few labels.
@@ -57,5 +58,5 @@ def start(
         print(f"wsd-tui {installed('wsd-tui')}")
         raise typer.Exit
     if context.invoked_subcommand is None:
-        annotating.start(Where(project, annotator))
+        annotating.start(Where(project, annotator), no_mouse)
     hand_down(project, annotator)

@@ -1,5 +1,6 @@
 """The commands that measure models."""
 
+import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
@@ -10,9 +11,9 @@ from typer import Argument, Option
 
 from wsd_tui.cli.options import Force, Json, Seed, Where, init_options, lemma_names, opened, read_options, takes
 from wsd_tui.cli.output import console, progress, report, say
-from wsd_tui.domain import Word, WsdError
 
 if TYPE_CHECKING:
+    from wsd_tui.corpus.add import ReadOptions
     from wsd_tui.project.project import Project
 
 VARIED = ("preset", "learner", "adaptation", "strategy", "allocation", "threshold", "audit_share", "seed")
@@ -31,7 +32,7 @@ def evaluate(
     as_json: Json = False,
 ) -> None:
     """Score the model beside its baselines."""
-    from wsd_tui.cli import results
+    from wsd_tui.render import results
 
     project.reseed(seed)
     found = project.evaluate(files, folds=folds, **reading)
@@ -42,7 +43,7 @@ def evaluate(
 def simulate(
     where: Where,
     options: dict[str, Any],
-    reading: dict[str, Any],
+    reading: "ReadOptions",
     files: Annotated[
         list[Path] | None, Argument(help="A labelled pool. Default: the project's labelled items.")
     ] = None,
@@ -68,27 +69,24 @@ def simulate(
     as_json: Json = False,
 ) -> None:
     """Answer the engine's questions from gold labels, and print the learning curve. It needs no project."""
-    import tempfile
-
-    from wsd_tui.cli import results
-    from wsd_tui.project import creating, experimenting
     from wsd_tui.project.project import Project
+    from wsd_tui.render import results
 
     for path in output or ():
         results.check_figure_file(path, force)
     with ExitStack() as stack:
         if where.exists or where.project or not files:
             project = where.open()
-            creating.check_agree({name: value for name, value in options.items() if name not in VARIED}, project)
+            project.check_options(**{name: value for name, value in options.items() if name not in VARIED})
         else:
             folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="wsd-tui-"))
             project = Project.create(folder, progress=progress, **options)
             say(*project.notes)
-        setup = experimenting.simulation(project, files, test, project.reading(**reading))
         changes = {name: options[name] for name in VARIED if name in options}
-        found = experimenting.simulate(
-            project,
-            setup,
+        found = project.simulate(
+            files,
+            test,
+            reading=reading,
             compare=compare or (),
             paper_figure=figure,
             tops=top or (),
@@ -100,15 +98,6 @@ def simulate(
     for path in output or ():
         results.write_figure(found, project.output(path))
     report(found, as_json, lambda: results.figure(found, min(console().width, 100)))
-
-
-def _labelled_words(project: "Project", names: list[str]) -> list[Word]:
-    from wsd_tui.experiments.crossval import FOLDS
-
-    words = [word for word in project.pool_words(names) if names or len(project.store.labels(word)) >= FOLDS]
-    if not words:
-        raise WsdError(f"no lemma has {FOLDS} labels yet; annotate first")
-    return words
 
 
 @takes(project=opened, names=lemma_names)
@@ -126,27 +115,26 @@ def features(
     as_json: Json = False,
 ) -> None:
     """Cross-validate each feature plugin alone and combined; choose a lemma's features."""
-    from wsd_tui.project import labelling, workbench
-    from wsd_tui.tui.explanations import explanation
-    from wsd_tui.tui.reports import table
+    from wsd_tui.render.explanation import explanation
+    from wsd_tui.render.tables import table
 
+    workbench = project.workbench
     if item:
-        why = workbench.explain(project, labelling.find_item(project, item), trial or ())
+        why = workbench.explain(project.item(item), trial or ())
         report(why, as_json, lambda: [explanation(why)])
     elif plugins:
-        used, offered = workbench.options(project, next(iter(project.pool_words(names)), None) or project.word(""))
-        rows = [(spec, lacks or "in use" * (spec in used)) for spec, lacks in offered.items()]
+        words = project.words(names)
+        used, offered = workbench.options(words[0] if words else project.word(""))
+        rows = [(spec, lacks or ("in use" if spec in used else "")) for spec, lacks in offered.items()]
         report(offered, as_json, lambda: [table(["plugin", ""], rows)])
     elif use:
         if not names:
             raise typer.BadParameter("name the lemmas; wsd.toml has the features of all others", param_hint="--use")
-        for word in project.pool_words(names):
-            workbench.keep(project, word, None if use == ["default"] else use)
-            say(f"{word} uses {' '.join(workbench.in_use(project, word))}")
+        for word in project.words(names):
+            workbench.keep(word, None if use == ["default"] else use)
+            say(f"{word} uses {' '.join(workbench.in_use(word))}")
     else:
-        found = {
-            str(word): workbench.feature_table(project, word, trial or ()) for word in _labelled_words(project, names)
-        }
+        found = {str(word): workbench.feature_table(word, trial or ()) for word in workbench.labelled_words(names)}
 
         def text() -> Iterator[Any]:
             for word, scores in found.items():
@@ -165,12 +153,10 @@ def tune(
     as_json: Json = False,
 ) -> None:
     """Search for each lemma's best features; keep them where nested cross-validation shows a gain."""
-    from wsd_tui.project import workbench
-    from wsd_tui.tui.reports import table
+    from wsd_tui.render.tables import table
 
     project.reseed(seed)
-    words = _labelled_words(project, names)
-    found = [workbench.tune(project, word, save=not dry_run) for word in words]
+    found = project.tune(names, dry_run=dry_run)
     verdicts = {True: "would keep" if dry_run else "kept", False: "no clear gain"}
     rows = [
         (t.word, t.labels, f"{t.untuned:.1%}", f"{t.tuned:.1%}", f"{t.p:.3f}", verdicts[t.kept], " ".join(t.specs))

@@ -28,13 +28,17 @@ def next_(
         raise typer.BadParameter("give --count or --per-lemma, and --audit or --check, but not both")
     mode: Any = "audit" if audit else "check" if check else "model"
     count = 1 if count is None else count
-    json_lines(rows := project.next(count, per_lemma=per_lemma, lemma=lemma, mode=mode, seed=seed))
-    if count and not rows:
-        majo = project.settings.preset == "majo" and mode == "model"
-        if held := project.held_by_others():
-            say(f"Other annotators hold {counted(held, 'item')}, which come back in two minutes unless answered.")
-        else:
-            say("No item is below the threshold in wsd.toml." if majo else "Nothing is left to ask.")
+    rows = project.next(count, per_lemma=per_lemma, lemma=lemma, mode=mode, seed=seed)
+    json_lines(rows)
+    if rows or not count:
+        return
+    held = project.held_by_others()
+    if held:
+        say(f"Other annotators hold {counted(held, 'item')}, which come back in two minutes unless answered.")
+    elif project.settings.in_rounds and mode == "model":
+        say("No item is below the threshold in wsd.toml.")
+    else:
+        say("Nothing is left to ask.")
 
 
 @takes(project=opened)
@@ -48,8 +52,6 @@ def label(
     adjudicate: Annotated[bool, Option("--adjudicate", help="Rule on a disagreement; the judgements stay.")] = False,
 ) -> None:
     """Record labels, all or nothing. It can be repeated."""
-    from wsd_tui.project import labelling
-
     if (item == "-") == bool(senses or outcome):
         raise typer.BadParameter("give ID SENSE, ID --outcome OUTCOME, or - alone")
     if item == "-":
@@ -59,7 +61,7 @@ def label(
     else:
         answer = {"id": item, "sense": senses, "outcome": outcome, "note": note}
         answers = [("label", answer | {"flag": True} if flag else answer)]
-    count, made = labelling.label(project, answers, ruling=adjudicate)
+    count, made = project.label_placed(answers, adjudicate=adjudicate)
     same = f"; {len(answers) - count:,} were there already" if count < len(answers) else ""
     say(
         *(f"Made the sense '{sense.name}' of {sense.word}." for sense in made),

@@ -82,11 +82,10 @@ class Where:
         return (self.folder / FILE_NAME).exists()
 
     def open(self) -> "Project":
-        from wsd_tui.project.launching import unfinished
         from wsd_tui.project.project import Project
 
         project = Project.open(self.folder, annotator=self.annotator, progress=progress)
-        say(*project.store.journal.damage[:3], *unfinished(project))
+        say(*project.problems())
         return project
 
     def create(self, options: dict[str, Any], reading: Any = None) -> "Project":

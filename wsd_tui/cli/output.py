@@ -21,13 +21,14 @@ class ProgressBar:
     def __init__(self) -> None:
         self._bar: Progress | None = None
         self._due, self._process = 0.0, os.getpid()
+        self._muted = False
 
     def __call__(self, what: str, done: int, total: int | None) -> None:
         now = time.monotonic()
         self._due = self._due or now + QUIET
-        if now < self._due or os.getpid() != self._process:
+        if self._muted or now < self._due or os.getpid() != self._process:
             return
-        from wsd_tui.tui.display import printable
+        from wsd_tui.render.text import printable
 
         text = printable(progress_text(what, done, total))
         if not sys.stderr.isatty():
@@ -52,13 +53,18 @@ class ProgressBar:
             self._bar.stop()
         self._bar, self._due = None, 0.0
 
+    def mute(self) -> None:
+        """Show nothing from here on, because something else is drawing on the terminal."""
+        self.stop()
+        self._muted = True
+
 
 progress = ProgressBar()
 
 
 def say(*lines: object) -> None:
     if lines:
-        from wsd_tui.tui.display import printable
+        from wsd_tui.render.text import printable
 
         progress.stop()
         print(*(printable(str(line)) for line in lines), sep="\n", file=sys.stderr)
@@ -91,4 +97,7 @@ def json_lines(values: Iterable[Any]) -> None:
 
 
 def report(value: Any, as_json: bool, text: Callable[[], Iterable["RenderableType"]]) -> None:
-    json_lines([value]) if as_json else show(*text())
+    if as_json:
+        json_lines([value])
+    else:
+        show(*text())

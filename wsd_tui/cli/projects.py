@@ -8,18 +8,20 @@ from typer import Argument, Option
 
 from wsd_tui.cli.options import Json, Lemmas, Where, add_options, init_options, lemma_names, opened, read_options, takes
 from wsd_tui.cli.output import json_lines, progress, report, say
-from wsd_tui.domain import Word, WsdError, counted
+from wsd_tui.domain import WsdError, counted, some
 
 if TYPE_CHECKING:
+    from wsd_tui.corpus.new_items import Added
     from wsd_tui.project.project import Project
-    from wsd_tui.project.staging import Added
 
 FEW = 8  # files that are named one by one
 MOST = 25  # lines of one kind; --json has them all
 
 
 def _first(lines: list[str]) -> list[str]:
-    return [*lines[:MOST], *[f"… and {len(lines) - MOST:,} more"] * (len(lines) > MOST)]
+    if len(lines) <= MOST:
+        return lines
+    return [*lines[:MOST], f"… and {len(lines) - MOST:,} more"]
 
 
 def _files_read(recognised: dict[str, str]) -> list[str]:
@@ -41,8 +43,7 @@ def _summed_up(left_out: list[str]) -> list[str]:
 
 
 def show_added(added: "Added", *, dry_run: bool = False, to_stderr: bool = False) -> None:
-    from wsd_tui.project.workspace import some
-    from wsd_tui.tui.display import printable
+    from wsd_tui.render.text import printable
 
     hits = [
         f"{word}: {counted(sum(forms.values()), 'use')}"
@@ -59,7 +60,10 @@ def show_added(added: "Added", *, dry_run: bool = False, to_stderr: bool = False
         f"{'Would add' if dry_run else 'Added'} {counted(added.added, added.role + ' item')}{extras}.",
     ]
     progress.stop()
-    say(*lines) if to_stderr else print(*map(printable, lines), sep="\n")
+    if to_stderr:
+        say(*lines)
+    else:
+        print(*map(printable, lines), sep="\n")
 
 
 @takes(where=Where, options=init_options, reading=read_options)
@@ -84,7 +88,10 @@ def add(
 ) -> None:
     """Add items, all or nothing."""
     added = project.add(files, dry_run=dry_run, **adding, **reading)
-    json_lines([added]) if as_json else show_added(added, dry_run=dry_run)
+    if as_json:
+        json_lines([added])
+    else:
+        show_added(added, dry_run=dry_run)
 
 
 @takes(project=opened)
@@ -95,9 +102,7 @@ def remove(
     force: Annotated[bool, Option("--force", help="Even items that have been labelled since.")] = False,
 ) -> None:
     """Take an add back."""
-    from wsd_tui.project import removing
-
-    count = removing.remove(project, files or (), [project.word(name) for name in lemma or ()], force=force)
+    count = project.remove(files or (), lemmas=lemma or (), force=force)
     say(f"Removed {counted(count, 'item')}. Adding them again brings back their labels too.")
 
 
@@ -110,15 +115,14 @@ def forms(
     as_json: Json = False,
 ) -> None:
     """Show a lemma's forms with their hits; remove and add forms."""
-    from wsd_tui.project import removing
-    from wsd_tui.tui.reports import table
+    from wsd_tui.render.tables import table
 
-    words = project.pool_words(names)
+    words = project.words(names)
     if added or removed:
         if len(words) != 1:
             raise WsdError("name the one lemma whose forms to change, as in `wsd-tui forms bank.n --remove banking`")
-        say(*removing.edit_forms(project, words[0], added or (), removed or ()))
-    found = {str(word): removing.forms(project, word) for word in words}
+        say(*project.edit_forms(words[0], added or (), removed or ()))
+    found = {str(word): project.forms(word) for word in words}
     rows = [
         (word, form, f"{count:,}")
         for word, counts in found.items()
@@ -139,14 +143,11 @@ def harvest(
     as_json: Json = False,
 ) -> None:
     """Add sentences from Wikipedia or another MediaWiki site. Only the lemma is sent."""
-    from wsd_tui.formats import mediawiki
-
-    if not (words := [Word.parse(name) for name in names]):
-        raise WsdError("name the lemmas to send to the site, as in `wsd-tui harvest bank.n`")
-    language = project.settings.language
-    found = [s for word in words for s in mediawiki.harvest(word, language, site=site, pages=pages, progress=progress)]
-    added = project.add(list({(each.origin, each.text): each for each in found}.values()), lemmas=words)
-    json_lines([added]) if as_json else show_added(added)
+    added = project.harvest(names, site=site, pages=pages)
+    if as_json:
+        json_lines([added])
+    else:
+        show_added(added)
 
 
 @takes(project=opened)
@@ -156,13 +157,11 @@ def merge(
     as_json: Json = False,
 ) -> None:
     """Take in copies of the project that were labelled elsewhere."""
-    from wsd_tui.project import merging, team
-
     counts = {}
     for copy in copies:
-        counts[str(copy)], notes = merging.merge(project, copy)
+        counts[str(copy)], notes = project.merge(copy)
         say(*notes, f"{copy}: {counted(counts[str(copy)], 'new event')}.")
-    disputed = len(team.disputes(project))
+    disputed = len(project.disputes())
     if as_json:
         json_lines([{"events": counts, "disputed": disputed}])
     elif disputed:

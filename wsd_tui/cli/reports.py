@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from wsd_tui.cli.options import Json, Lemmas, opened, takes
 from wsd_tui.cli.output import console, json_lines, report, say, show
+from wsd_tui.domain import Record
 
 if TYPE_CHECKING:
     from wsd_tui.project.project import Project
@@ -18,19 +19,19 @@ LEMMAS = 40  # rows of the table; --json has all
 @takes(project=opened)
 def status(project: "Project", lemma: Lemmas = None, as_json: Json = False) -> None:
     """Print accuracy, the learning curve, the lemmas and whether to stop."""
-    from wsd_tui.tui import reports
+    from wsd_tui.render import tables
 
-    chosen = [project.reporter.summary(project.word(name)).facts for name in lemma or ()]
+    chosen = [project.status_of(name) for name in lemma or ()]
     found = project.status()
 
     def text() -> Iterator[Any]:
-        yield from (reports.facts(found), "", reports.curve(found, min(console().width, 100), 14), "")
+        yield from (tables.facts(found), "", tables.curve(found, min(console().width, 100), 14), "")
         lemmas = sorted(found.lemmas, key=lambda word: -(word.expected_errors or 0))
-        yield reports.table(reports.LEMMA_COLUMNS, map(reports.lemma_row, lemmas[:LEMMAS]))
+        yield tables.table(tables.LEMMA_COLUMNS, map(tables.lemma_row, lemmas[:LEMMAS]))
         if len(lemmas) > LEMMAS:
             yield f"… and {len(lemmas) - LEMMAS:,} more; --json has all, and --lemma shows one's senses."
         for word in chosen or (lemmas if len(lemmas) <= 8 else ()):
-            yield from ("", reports.senses(word, keys=True))
+            yield from ("", tables.senses(word, keys=True))
 
     report(found, as_json, text)
 
@@ -57,45 +58,45 @@ def concordance(
     """Print keyword-in-context lines, or label them all at once."""
     from rich.text import Text
 
-    from wsd_tui.project import concordance, labelling
-    from wsd_tui.project.senses import Draft
-    from wsd_tui.tui.display import cut, keyword_line, plain
+    from wsd_tui.render.text import cut, keyword_line, plain
 
     word = project.word(lemma)
-    key = labelling.find_item(project, like, word).key if like else ""
-    lines, hidden = concordance.view(project, word, concordance.Query(filter, "like" if like else sort, key))
-    lines = lines[:count]
+    listing = project.concordance(word, filter, sort, like or "")
+    lines = listing.lines[:count]
     if label:
         if not (filter or count):
             raise typer.BadParameter("choose the lines with --filter or --count", param_hint="--label")
-        keys = [line.key for line in lines if line.key not in hidden]
-        done = labelling.label_many(project, word, keys, (Draft(project).sense(word, label).id,))
+        done = project.label_lines(word, [line.key for line in lines if line.key not in listing.hidden], label)
         say(f"{done}. `wsd-tui undo` takes that back.")
         return
-    labels, names = project.store.ledger(word).labels, project.store.names(word)
-    items = project.store.items(word).get(line.key for line in lines)
-    senses = [[names[each] for each in labels.get(line.key, ()) if line.key not in hidden] for line in lines]
-    ids = project.store.ids()
-    rows = zip(lines, items, senses, strict=True)
+    view = project.view(word)
+    ids = [view.item_id(item) for item in view.items(line.key for line in lines)]
+    senses = [
+        [] if line.key in listing.hidden else [view.name(each) for each in view.label(line.key)] for line in lines
+    ]
+    rows = zip(lines, ids, senses, strict=True)
     if as_json:
-        fields = ("left", "target", "right", "group")
         json_lines(
-            {"id": ids.of(item) or line.key, **{f: getattr(line, f) for f in fields}, "senses": s}
-            for line, item, s in rows
+            {
+                "id": item_id,
+                "left": line.left,
+                "target": line.target,
+                "right": line.right,
+                "group": line.group,
+                "senses": given,
+            }
+            for line, item_id, given in rows
         )
         return
     side = max((console().width - 46) // 2, 10)
-    show(
-        *(
-            Text.assemble(
-                cut(ids.of(item) or line.key, 17, "dim"),
-                keyword_line(line, side, side + 12),
-                plain(" " + ("+".join(given) or f"group {line.group + 1}" * (sort == "groups"))),
-                no_wrap=True,
-            )
-            for line, item, given in rows
-        )
-    )
+    texts = []
+    for line, item_id, given in rows:
+        remark = "+".join(given)
+        if not remark and sort == "groups":
+            remark = f"group {line.group + 1}"
+        parts = cut(item_id, 17, "dim"), keyword_line(line, side, side + 12), plain(f" {remark}")
+        texts.append(Text.assemble(*parts, no_wrap=True))
+    show(*texts)
 
 
 @takes(project=opened)
@@ -109,19 +110,16 @@ def agreement(
     as_json: Json = False,
 ) -> None:
     """Print how well the annotators agree."""
-    from wsd_tui.project import team
-    from wsd_tui.tui import reports
+    from wsd_tui.formats import to_wire
+    from wsd_tui.render import tables
 
-    if overlap:
-        team.draw_overlap(project, overlap)
-    words = project.pool_words(lemma or ())
-    if disputes:
-        from wsd_tui.domain import Record
-        from wsd_tui.formats import to_wire
-
-        for item, answers in team.disputes(project):
-            names = project.store.names(item.word)
-            said = {who: [names[each] for each in label] for who, label in answers.items()}
-            json_lines([to_wire(Record(item)) | {"answers": said}] * (item.word in words))
-    else:
-        report(found := team.agreements(project, words), as_json, lambda: [reports.agreement(found)])
+    found = project.agreement(lemma or (), overlap=overlap)
+    if not disputes:
+        report(found, as_json, lambda: [tables.agreement(found)])
+        return
+    words = project.words(lemma or ())
+    for item, answers in project.disputes():
+        if item.word in words:
+            view = project.view(item.word)
+            said = {who: [view.name(each) for each in label] for who, label in answers.items()}
+            json_lines([to_wire(Record(item)) | {"answers": said}])

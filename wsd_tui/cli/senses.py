@@ -20,7 +20,7 @@ from wsd_tui.cli.options import (
     takes,
 )
 from wsd_tui.cli.output import json_lines, report, say
-from wsd_tui.domain import counted
+from wsd_tui.domain import WsdError, counted
 
 if TYPE_CHECKING:
     from wsd_tui.project.project import Project
@@ -55,11 +55,10 @@ def list_(
 ) -> None:
     """Print the senses, or write them as a sense table."""
     from wsd_tui.formats import write_table
-    from wsd_tui.tui.reports import table
+    from wsd_tui.render.tables import table
 
-    words = [project.word(name) for name in names] or project.words()
-    found = {(s.lemma, s.id): s for word in words for s in project.store.senses(word)}.values()
-    header, rows = ["lemma", "pos", "sense", "gloss"], [(s.lemma, s.pos, s.name, s.gloss) for s in found]
+    header = ["lemma", "pos", "sense", "gloss"]
+    rows = [(sense.lemma, sense.pos, sense.name, sense.gloss) for sense in project.all_senses(names)]
     if output:
         write_table(header, rows, project.output(output), force=force)
     else:
@@ -70,20 +69,15 @@ def list_(
 @takes(project=opened)
 def add(project: "Project", lemma: Lemma, sense: Name, gloss: Annotated[str, Argument()] = "") -> None:
     """Make a sense."""
-    from wsd_tui.domain import Word
-    from wsd_tui.project import senses
-
-    word = project.word(lemma) if project.named(lemma) else Word.parse(lemma)
-    say(f"Made the sense '{senses.new_sense(project, word, sense, gloss).name}' of {word}.")
+    made = project.edit_senses.add(lemma, sense, gloss)
+    say(f"Made the sense '{made.name}' of {made.word}.")
 
 
 @app.command()
 @takes(project=opened)
 def rename(project: "Project", lemma: Lemma, sense: Name, name: str) -> None:
     """Give a sense another name. Its labels follow."""
-    from wsd_tui.project import senses
-
-    senses.edit(project, project.word(lemma), sense, name=name)
+    project.edit_senses.rename(lemma, sense, name)
     say(f"'{sense}' is now '{name}'.")
 
 
@@ -91,9 +85,7 @@ def rename(project: "Project", lemma: Lemma, sense: Name, name: str) -> None:
 @takes(project=opened)
 def regloss(project: "Project", lemma: Lemma, sense: Name, gloss: str) -> None:
     """Give a sense another gloss."""
-    from wsd_tui.project import senses
-
-    senses.edit(project, project.word(lemma), sense, gloss=gloss)
+    project.edit_senses.regloss(lemma, sense, gloss)
     say(f"'{sense}' has its new gloss.")
 
 
@@ -101,9 +93,7 @@ def regloss(project: "Project", lemma: Lemma, sense: Name, gloss: str) -> None:
 @takes(project=opened)
 def merge(project: "Project", lemma: Lemma, sense: Name, into: str) -> None:
     """Make a sense part of another. Its labels follow."""
-    from wsd_tui.project import senses
-
-    senses.merge(project, project.word(lemma), sense, into)
+    project.edit_senses.merge(lemma, sense, into)
     say(f"'{sense}' is now part of '{into}'.")
 
 
@@ -113,19 +103,17 @@ def split(
     project: "Project", lemma: Lemma, sense: Name, parts: Annotated[list[str], Argument(metavar="NAME[=GLOSS]...")]
 ) -> None:
     """Replace a sense by two or more. Its items are asked again."""
-    from wsd_tui.project import senses
-
-    queued = senses.split(project, project.word(lemma), sense, [part.partition("=")[::2] for part in parts])
+    queued = project.edit_senses.split(lemma, sense, [part.partition("=")[::2] for part in parts])
     say(f"Split '{sense}': {counted(queued, 'item')} to ask again.")
 
 
 @app.command()
 @takes(project=opened)
-def retire(project: "Project", lemma: Lemma, sense: Name) -> None:
-    """Take a sense off the menu. Its items are asked again."""
-    from wsd_tui.project import senses
-
-    say(f"Retired '{sense}': {counted(senses.retire(project, project.word(lemma), sense), 'item')} to ask again.")
+def retire(project: "Project", lemma: Lemma, senses: Annotated[list[str], Argument(metavar="SENSE...")]) -> None:
+    """Take senses off the menu. Their items are asked again."""
+    queued = project.edit_senses.retire(lemma, *senses)
+    names = ", ".join(f"'{sense}'" for sense in senses)
+    say(f"Retired {names}: {counted(queued, 'item')} to ask again.")
 
 
 @app.command("import")
@@ -137,15 +125,13 @@ def import_(
     yes: Annotated[bool, Option("--yes", help="Take changed glosses too.")] = False,
 ) -> None:
     """Take in a sense table again. No sense and no label is dropped."""
-    from wsd_tui.domain import WsdError
-    from wsd_tui.formats import read_senses
-    from wsd_tui.project import senses
+    from wsd_tui.annotation.senses import GlossesChanged
 
-    table = read_senses(file, how := project.reading(**reading))
-    say(*(f"Left out: {each}" for each in how.left_out))
+    table, left_out = project.read_senses(file, **reading)
+    say(*(f"Left out: {each}" for each in left_out))
     try:
-        draft = senses.import_table(project, table, reword=yes)
-    except senses.GlossesChanged as error:
+        draft = project.edit_senses.take_table(table, reword=yes)
+    except GlossesChanged as error:
         say(*error.changes)
         raise WsdError(
             f"{file}: nothing was changed; if these are rewordings and not renumberings, give --yes"
@@ -166,9 +152,8 @@ def report_(
 ) -> None:
     """Write each sense's estimated frequency and best examples, as CSV or xlsx."""
     from wsd_tui.formats import write_table
-    from wsd_tui.project.sense_report import sense_report
 
-    rows = list(sense_report(project, project.pool_words(names)))
+    rows = project.sense_report(names)
     if as_json:
         json_lines([rows])
     else:

@@ -19,15 +19,15 @@ def setup(
     ] = None,
 ) -> None:
     """Get WordNet, SemCor and NLTK's tagger; in a project, its encoder too."""
-    from wsd_tui import resources
+    from wsd_tui.resources import installation
 
     if source:
-        say(f"Installed {', '.join(resources.install_from(source, progress))} in {resources.data_folder()}")
+        say(f"Installed {', '.join(installation.install_from(source, progress))} in {installation.data_folder()}")
         return
     if where.exists:
-        where.open().featuriser.load_encoder()
-    for name in resources.NAMES:
-        say(f"{name}: {resources.obtain(name, progress)}")
+        where.open().load_encoder()
+    for name in installation.NAMES:
+        say(f"{name}: {installation.obtain(name, progress)}")
 
 
 @takes(where=Where)
@@ -37,20 +37,17 @@ def doctor(
     as_json: Json = False,
 ) -> None:
     """Show what is installed and how to get the rest, and check the project."""
-    from wsd_tui import resources
-    from wsd_tui.project import doctor
-    from wsd_tui.tui.reports import table
+    from wsd_tui.render.tables import table
+    from wsd_tui.resources import installation
 
-    findings, checks = resources.inventory(), []
+    findings, checks = installation.inventory(), []
     if where.exists or where.project or rebuild:
         try:
             project = where.open()
-            if rebuild:
-                doctor.rebuild(project, where.folder)
-            checks = [resources.Finding("project", str(where.folder), ""), *doctor.check(project, where.folder)]
-            findings.append(doctor.encoder(project))
+            checks = project.doctor(rebuild=rebuild)
+            findings.append(project.find_encoder())
         except WsdError as error:
-            checks = [resources.Finding("project", "", str(error))]
+            checks = [installation.Finding("project", "", str(error))]
     rows = [
         (f.name, "ok" if f.where else "FAULT" if f in checks else "missing", f.where or f.remedy)
         for f in [*findings, *checks]

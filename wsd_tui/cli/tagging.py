@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from wsd_tui.cli.options import Force, Format, Lemmas, Output, Where, opened, read_options, takes
 from wsd_tui.cli.output import progress, say
-from wsd_tui.domain import counted, quiet
+from wsd_tui.domain import counted
 
 if TYPE_CHECKING:
     from wsd_tui.project.project import Project
@@ -34,32 +34,32 @@ def tag(
 ) -> None:
     """Tag new text. The input's labels are never read."""
     from wsd_tui.formats import write
-    from wsd_tui.project.forking import forked_map
-    from wsd_tui.project.tagger import Tagger
+    from wsd_tui.tagging.processes import forked_map
+    from wsd_tui.tagging.tagger import Tagger
 
     if model:
-        tagger = Tagger.load(model, progress)
+        tagger = Tagger.load(model, progress, run=forked_map)
     else:
-        tagger = Tagger(project := where.open())
+        project = where.open()
+        tagger = Tagger(project, run=forked_map)
         output = output and project.output(output)
-    tagger.space.featuriser.load_encoder()
+    tagger.load_encoder()
     progress.stop()
     options: dict[str, Any] = reading | {"all_words": all_words, "threshold": threshold, "output": output}
     if scheduler:
-        from wsd_tui.project.cluster import tag_on_cluster
+        from wsd_tui.tagging.cluster import tag_on_cluster
 
         parts = (output.parent if output else Path()) / ".wsd-tui-parts"
         rows = tag_on_cluster(scheduler, model or where.folder, tagger, files, parts, **options)
     else:
-        tagger.map = forked_map
         rows = tagger.stream(files, **options)
     if output is None and sys.stdout.isatty():
         rows = chain(list(islice(rows, 1)), rows)
-        progress.stop()  # from here on, a bar would be drawn over the results
-        tagger.space.progress = quiet
+        progress.mute()  # a bar would be drawn over the results
     count = write(rows, format, output, force=force)
     say(*(f"Left out: {each}" for each in tagger.left_out))
-    say(*[f"Tagged {counted(count, 'item')}."] * bool(output or not count))
+    if output or not count:
+        say(f"Tagged {counted(count, 'item')}.")
 
 
 @takes(project=opened)
@@ -81,7 +81,6 @@ def export(
 ) -> None:
     """Write the labelled items, or a tagger."""
     from wsd_tui.formats import write
-    from wsd_tui.project.exporting import unsettled
 
     if model:
         project.export_model(model, force=force)
@@ -89,5 +88,6 @@ def export(
         return
     rows = project.rows(everything=everything, judgements=judgements, lemmas=lemma or ())
     count = write(rows, format, output and project.output(output), force=force)
-    say(*unsettled(project, project.pool_words(lemma or ())))
-    say(*[f"Wrote {counted(count, 'item')}."] * bool(output or not count))
+    say(*project.unsettled(lemma or ()))
+    if output or not count:
+        say(f"Wrote {counted(count, 'item')}.")

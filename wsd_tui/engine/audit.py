@@ -10,8 +10,9 @@ from itertools import islice
 import numpy as np
 
 from wsd_tui.domain import Word
+from wsd_tui.engine.eligibility import may_ask
+from wsd_tui.store.item_files import KEY
 from wsd_tui.store.keys import Numbers, keys_of
-from wsd_tui.store.shelf import KEY
 from wsd_tui.store.store import Store
 
 LONGEST = 5000  # uses; the interval is then under 1.5 points a side
@@ -50,26 +51,22 @@ class Audit:
             ranks, keys = ranks[unseen], keys[unseen]
         return ranks[:LONGEST], keys[:LONGEST]
 
-    def _open(self, word: Word, key: str) -> bool:
-        ledger = self._store.ledger(word)
-        return not (ledger.read(key) or ledger.tied(key) or ledger.skips.get(key))
-
     def sample(self, word: Word | None = None) -> tuple[list[Use], int]:
         """The uses before the first unanswered one: those with a label, and how many were skipped."""
         uses, skipped = [], 0
         for use in self.order(word):
             if self._store.ledger(use[0]).read(use[1]):
                 uses.append(use)
-            elif self._open(*use):
+            elif may_ask(self._store, *use, "audit"):
                 break
             elif not self._store.ledger(use[0]).tied(use[1]):
                 skipped += 1
         return uses, skipped
 
     def unanswered(self, word: Word | None = None) -> Iterator[Use]:
-        """What to ask next. A bulk label does not count: nobody has read that sentence by itself."""
+        """What to ask next."""
         if word is None or len(self._store.senses(word)) > 1:
-            yield from (use for use in dict.fromkeys(self.order(word)) if self._open(*use))
+            yield from (use for use in dict.fromkeys(self.order(word)) if may_ask(self._store, *use, "audit"))
 
     def among(self, keys: set[str]) -> set[str]:
         """Those of some items that the audit would have asked about next."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from wsd_tui.domain import Word
+from wsd_tui.engine.eligibility import may_ask
 from wsd_tui.engine.engine import Engine
 from wsd_tui.engine.question import Question
 
@@ -12,12 +13,7 @@ def doubted(engine: Engine, words: Sequence[Word], annotator: str) -> Iterator[Q
     doubts = []
     for word in words:
         ledger = engine.store.ledger(word)
-        mine = {
-            key
-            for key in ledger.labels
-            if (judgement := ledger.judgement(key, annotator)) and judgement.label
-            if judgement.reason != "check" and annotator not in ledger.skips.get(key, ())
-        }
+        mine = {key for key in ledger.labels if may_ask(engine.store, word, key, "check", annotator)}
         if not mine:
             continue
         engine.pause()

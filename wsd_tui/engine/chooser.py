@@ -4,35 +4,25 @@ import heapq
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from itertools import islice, takewhile
-from typing import NamedTuple
 
 import numpy as np
 
 from wsd_tui.domain import Word
+from wsd_tui.engine.eligibility import closed_keys
 from wsd_tui.engine.engine import Engine
-from wsd_tui.engine.question import Question, Request, among_parts, closed_keys
-from wsd_tui.engine.rounds import current_round
-from wsd_tui.features.rows import Array, Rows
-from wsd_tui.learning.base import Model
+from wsd_tui.engine.question import Question, Request, among_parts
+from wsd_tui.engine.selection import STEP, selection_of
 from wsd_tui.learning.strategies import choose, gain
 from wsd_tui.store.events import Judge
 
 BREADTH = 200  # the most words whose models are consulted for one request
 GAIN_CEILING = 0.25  # a word's first label is taken to fix at most this share of its uses
-FIRST_REACH = 48
-STEP = 96  # rows encoded between two looks at what the annotator wants
-
-
-class Candidates(NamedTuple):
-    model: Model
-    keys: list[str]
-    rows: Rows
-    open: Array  # the places in `keys` and `rows` that may be asked
 
 
 class Chooser:
     def __init__(self, engine: Engine) -> None:
         self.engine, self.store = engine, engine.store
+        self._selection = selection_of(engine)
         self._values: dict[Word, tuple[object, float]] = {}
 
     def choose(self, request: Request, quota: Mapping[Word, int], count: int, unseen: set[str]) -> list[Question]:
@@ -44,7 +34,7 @@ class Chooser:
         def has_room(word: Word) -> bool:
             if word not in room:
                 closed[word] = unseen | closed_keys(self.store, word, request.annotator)
-                room[word] = min(self._open_count(word, closed[word]), quota.get(word, 0))
+                room[word] = min(self._selection.open_count(word, closed[word]), quota.get(word, 0))
             return room[word] > 0
 
         turns = self._turns(request, list(quota), has_room)
@@ -54,41 +44,20 @@ class Chooser:
         questions = {word: iter(self._best(word, n, closed[word])) for word, n in Counter(plan).items()}
         return [question for word in plan if (question := next(questions[word], None))]
 
-    def _open_count(self, word: Word, closed: set[str]) -> int:
-        if self.engine.settings.preset == "majo":
-            return len(self._candidates(word, closed).open)
-        items = self.store.items(word)
-        return len(items) - int(np.count_nonzero(items.counts(closed)))
-
-    def _candidates(self, word: Word, closed: set[str], wanted: int = 1) -> Candidates:
-        if self.engine.reach is not None:
-            self.engine.reach.setdefault(word, FIRST_REACH)
-        trainer = self.engine.trainer(word)
-        if self.engine.settings.preset == "majo":
-            keys, rows = self.engine.window(word, len(closed) + wanted)
-            model, asked = current_round(trainer, keys, rows)
-            return Candidates(model, keys, rows, np.array([p for p in asked if keys[p] not in closed], int))
-        size = 0
-        while True:
-            keys, rows = self.engine.window(word, size)
-            places = trainer.places_without(closed)
-            if len(places) >= 2 * wanted or len(keys) == len(self.store.items(word)):
-                return Candidates(trainer.guide(), keys, rows, places)
-            size = len(keys) + max(2 * wanted, STEP, len(keys) // 4)
-
     def _best(self, word: Word, count: int, closed: set[str]) -> list[Question]:
-        model, keys, rows, places = self._candidates(word, closed, count)
-        settings = self.engine.settings
+        found = self._selection.candidates(word, closed, count)
         labels = len(self.store.ledger(word).labels)
-        rng = np.random.default_rng([settings.seed, labels, *word.lemma.encode()])
-        seeding = settings.preset == "majo" and len({*self.store.ledger(word).labels.values()}) < 2
-        picks = choose("random" if seeding else settings.strategy, model, rows, places, count, rng)
-        items = self.store.items(word).get(keys[place] for place in picks)
-        shown = model if settings.preset == "majo" else self.engine.trainer(word).model()
-        probabilities = model.survey(rows)[picks] if shown is model else shown.probabilities(rows[picks])
+        rng = np.random.default_rng([self.engine.settings.seed, labels, *word.lemma.encode()])
+        picks = choose(found.ranking, found.model, found.rows, found.open, count, rng)
+        items = self.store.items(word).get(found.keys[place] for place in picks)
+        if found.suggester is found.model:
+            probabilities = found.model.survey(found.rows)[picks]
+        else:
+            probabilities = found.suggester.probabilities(found.rows[picks])
+        shares = (dict(zip(found.suggester.classes, row, strict=True)) for row in probabilities.tolist())
         return [
-            Question(item, "model", among_parts(self.store, item, dict(zip(shown.classes, row, strict=True))))
-            for item, row in zip(items, probabilities.tolist(), strict=True)
+            Question(item, "model", among_parts(self.store, item, each))
+            for item, each in zip(items, shares, strict=True)
         ]
 
     def _ceiling(self, word: Word) -> float:
@@ -101,8 +70,8 @@ class Chooser:
         stamp = self.store.version(word), self.engine.reach and self.engine.reach.get(word)
         if word not in self._values or self._values[word][0] != stamp:
             ledger = self.store.ledger(word)
-            model, _, rows, places = self._candidates(word, set(filter(ledger.answered, ledger.judgements)))
-            share = gain(model, rows, places) if len(places) else 0.0
+            found = self._selection.candidates(word, set(filter(ledger.answered, ledger.judgements)))
+            share = gain(found.model, found.rows, found.open) if len(found.open) else 0.0
             self._values[word] = stamp, self.store.items(word).uses * share
         return self._values[word][1]
 
@@ -139,7 +108,8 @@ class Chooser:
         if current in words:
             yield from block(current, left)
         # Entries: passed over, priority, place, value, whether that value is final.
-        heap = [(False, priority(w, v := self._ceiling(w)), n, v, bool(in_turn)) for n, w in enumerate(words)]
+        ceilings = [self._ceiling(word) for word in words]
+        heap = [(False, priority(words[n], value), n, value, bool(in_turn)) for n, value in enumerate(ceilings)]
         heapq.heapify(heap)
         while heap:
             last_resort, _, place, value, final = heapq.heappop(heap)

@@ -14,6 +14,7 @@ from wsd_tui.store.store import Store
 MEMORY = 128 << 20  # bytes for the trainers of other words than the newest
 RANKED = 30_000  # items, of all words together
 WIDEST_WINDOW = 3000
+FIRST_REACH = 48
 
 
 class Engine:
@@ -56,6 +57,12 @@ class Engine:
                 weight -= self._trainers.pop(next(iter(self._trainers))).weight
         self._trainers[word] = trainer
         return trainer
+
+    def ranking_trainer(self, word: Word) -> Trainer:
+        """The trainer of a word whose pool is about to be ranked. If someone is waiting, only its start is."""
+        if self.reach is not None:
+            self.reach.setdefault(word, FIRST_REACH)
+        return self.trainer(word)
 
     def window_size(self, word: Word) -> int:
         """How much of a pool is ranked. It grows with the labels, and never depends on what is cached."""

@@ -66,7 +66,8 @@ def predict(
     predictions = [only.get(item.word, Prediction()) for item in items]
     specs = {word: each.specs for word, each in taggings.items() if each.model}
     for word, places, rows in rows_by_word(items, featuriser, specs, keep=keep):
-        if model := taggings[word].model:
+        model = taggings[word].model
+        if model:
             probabilities = model.probabilities(rows)
             answers = zip(best_classes(model, probabilities), probabilities.max(axis=1).tolist(), strict=True)
             for place, (best, confidence) in zip(places, answers, strict=True):

@@ -1,4 +1,4 @@
-"""What the queue is asked for, and what it answers. Light to import: the screen needs it at once."""
+"""What the queue is asked for, and what it answers."""
 
 from collections.abc import Iterator
 from itertools import chain
@@ -11,8 +11,6 @@ from wsd_tui.settings import Settings
 from wsd_tui.store.store import Store
 
 Mode = Literal["model", "audit", "check"]
-
-REST = 50  # events before a skipped item is offered again
 
 
 class Question(Struct, frozen=True):
@@ -48,27 +46,17 @@ def queued_words(store: Store, settings: Settings) -> Iterator[Word]:
     ambiguous = (
         word for word in store.words() if len(store.senses(word)) != 1 or store.inventory(word.lemma).improvised
     )
-    if first := next(ambiguous, None):
+    first = next(ambiguous, None)
+    if first:
         return chain([first], ambiguous)
     return iter(store.words() if settings.senses in ("table", "none") else ())
-
-
-def resting(store: Store, word: Word, key: str, annotator: str) -> bool:
-    """Whether a person has just skipped an item."""
-    return store.ledger(word).skips.get(key, {}).get(annotator, 0) > store.clock_before(REST)
 
 
 def among_parts(store: Store, item: Item, probabilities: dict[str, float]) -> dict[str, float]:
     """An item that is asked again after a split has one of the parts, so only those are suggested."""
     old = store.ledger(item.word).stale.get(item.key)
     parts = store.inventory(item.lemma).parts(old) if old else set()
-    if not (total := sum(probabilities.get(part, 0.0) for part in parts)):
+    total = sum(probabilities.get(part, 0.0) for part in parts)
+    if not total:
         return probabilities
     return {each: share / total if each in parts else 0.0 for each, share in probabilities.items()}
-
-
-def closed_keys(store: Store, word: Word, annotator: str) -> set[str]:
-    """The items not to offer a person now."""
-    ledger = store.ledger(word)
-    others = ledger.judgements.keys() - ledger.labels.keys()
-    return {*ledger.labels, *(key for key in others if ledger.answered(key) or resting(store, word, key, annotator))}

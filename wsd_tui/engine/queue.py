@@ -8,8 +8,9 @@ from wsd_tui.domain import Item, Reason, Word
 from wsd_tui.engine.audit import Audit, Use, is_audit_turn
 from wsd_tui.engine.checks import doubted
 from wsd_tui.engine.chooser import Chooser
+from wsd_tui.engine.eligibility import may_ask
 from wsd_tui.engine.engine import Engine
-from wsd_tui.engine.question import Question, Request, among_parts, closed_keys, queued_words, resting
+from wsd_tui.engine.question import Question, Request, among_parts, queued_words
 
 OVERLAP_TURN = 3  # every third question is an overlap item, while there are any
 
@@ -59,7 +60,8 @@ class Queue:
         return [question for each in fixed if (question := each or next(rest, None))]
 
     def question(self, item: Item, reason: Reason) -> Question:
-        if (question := Question(item, reason)).blind:
+        question = Question(item, reason)
+        if question.blind:
             return question
         trainer = self.engine.trainer(item.word)
         model = trainer.model()
@@ -68,26 +70,27 @@ class Queue:
             item, reason, among_parts(self.store, item, dict(zip(model.classes, probabilities, strict=True)))
         )
 
-    def _overlap(self, request: Request) -> Iterator[Use]:
-        for key, word in self.store.overlap().items():
-            due = not self.store.ledger(word).seen_by(key, request.annotator)
-            due = due and not resting(self.store, word, key, request.annotator)
-            if request.word in (None, word) and due and key in self.store.items(word):
+    def _askable(self, uses: Iterable[Use], reason: Reason, annotator: str, *, rested: bool = True) -> Iterator[Use]:
+        for word, key in uses:
+            if may_ask(self.store, word, key, reason, annotator, rested=rested) and key in self.store.items(word):
                 yield word, key
 
+    def _overlap(self, request: Request) -> Iterator[Use]:
+        uses = ((word, key) for key, word in self.store.overlap().items() if request.word in (None, word))
+        return self._askable(uses, "overlap", request.annotator)
+
     def _stale(self, words: list[Word], request: Request) -> Iterator[Use]:
-        for word in words:
-            if stale := self.store.ledger(word).stale:
-                closed = closed_keys(self.store, word, request.annotator)
-                yield from ((word, k) for k in stale if k not in closed and k in self.store.items(word))
+        uses = ((word, key) for word in words for key in self.store.ledger(word).stale)
+        return self._askable(uses, "split", request.annotator)
 
     def _skipped(self, words: list[Word], request: Request) -> Iterator[Use]:
         """When nothing else is left, skipped items come back, the longest rested first."""
-        overlap = self.store.overlap()
         skips = [
             (who[request.annotator], word, key)
             for word in words
             for key, who in self.store.ledger(word).skips.items()
-            if request.annotator in who and key not in overlap and not self.store.ledger(word).answered(key)
+            if request.annotator in who
         ]
-        yield from ((word, key) for _, word, key in sorted(skips) if key in self.store.items(word))
+        yield from self._askable(
+            ((word, key) for _, word, key in sorted(skips)), "model", request.annotator, rested=False
+        )

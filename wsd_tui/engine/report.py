@@ -43,7 +43,8 @@ class Reporter:
         return self._summaries[word][1]
 
     def summary(self, word: Word) -> Summary:
-        if (summary := self.known(word)) is None:
+        summary = self.known(word)
+        if summary is None:
             summary = summarise(self.engine, self._audit, word)
             self._summaries[word] = (self.store.version(word), self.engine.reached(word)), summary
             self._cache.put(str(word), self._stamp(word), summary)
@@ -125,7 +126,8 @@ class Reporter:
     def _advice(self, lemmas: tuple[WordFacts, ...], summaries: dict[Word, Summary], accuracy: Estimate) -> Advice:
         settings, labels = self.engine.settings, sum(each.labels for each in lemmas)
         left = f"about {counted(sum(each.expected_errors or 0 for each in lemmas), 'error')} left"
-        left += " in the lemmas scored so far" * any(each.state == "waiting" for each in lemmas)
+        if any(each.state == "waiting" for each in lemmas):
+            left += " in the lemmas scored so far"
         target, budget = settings.target_accuracy, settings.label_budget
         if not lemmas:
             return Advice(False, "there are no items yet; add text with `wsd-tui add`")
@@ -140,7 +142,8 @@ class Reporter:
         }
         if not unfinished:
             return Advice(True, "there is nothing left to label")
-        left += (allowance := f"; {budget - labels:,} labels of the budget remain" * bool(budget))
+        allowance = f"; {budget - labels:,} labels of the budget remain" if budget else ""
+        left += allowance
         if labels < 2 * FEWEST_LABELS:
             return Advice(False, "too few labels to tell" + allowance)
         known = {word for word, facts in unfinished.items() if facts.state in ("new", "learning", "stable")}
@@ -150,4 +153,5 @@ class Reporter:
             return Advice(False, f"{unrest}; {left}")
         if target and (accuracy.high is None or accuracy.high >= target):
             return Advice(False, f"predictions have settled, but only more audit items can confirm {target:.0%}")
-        return Advice(True, f"{unrest}{f', short of your target of {target:.0%}' * bool(target)}; {left}")
+        shortfall = f", short of your target of {target:.0%}" if target else ""
+        return Advice(True, f"{unrest}{shortfall}; {left}")

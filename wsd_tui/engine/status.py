@@ -1,4 +1,4 @@
-"""The facts that the dashboard and `status` show. Light to import: the screen needs them at once."""
+"""The facts that the dashboard and `status` show."""
 
 from typing import Literal
 

@@ -67,14 +67,17 @@ def summarise(engine: Engine, audit: Audit, word: Word) -> Summary:
     def checkpoint(count: int, answers: Sequence[str], gold_answers: Sequence[str]) -> Checkpoint:
         return Checkpoint(
             examples[count - 1].clock if count else 0,
-            "".join("01"[answer in labels[key]] for key, answer in zip(sample, answers, strict=True)),
+            "".join("1" if answer in labels[key] else "0" for key, answer in zip(sample, answers, strict=True)),
             sum(answer in label for (_, label), answer in zip(gold, gold_answers, strict=True)),
         )
 
     checkpoints = []
     for count in _counts(len(examples)) if sample or gold else [len(examples)]:
         engine.pause()
-        gold_answers = best_classes(m := trainer.model(count), m.probabilities(gold_rows)) if gold else []
+        gold_answers = []
+        if gold:
+            model = trainer.model(count)
+            gold_answers = best_classes(model, model.probabilities(gold_rows))
         checkpoints.append(checkpoint(count, honest_predictions(trainer, sample, count), gold_answers))
     shares, unrest, unlabelled = _expectations(engine, word, labels)
     commonest = max(shares, key=shares.__getitem__, default="")

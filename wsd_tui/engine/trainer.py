@@ -97,7 +97,8 @@ class Trainer:
         """What vectors are centred on. It comes from one file, so that a later add changes no prediction."""
         for word in self._relatives():
             for file in self.store.files(word.lemma, "pool", word.pos):
-                if len(items := Items(self.store.shelf, [file])) >= SMALLEST_SAMPLE:
+                items = Items(self.store.item_files, [file])
+                if len(items) >= SMALLEST_SAMPLE:
                     return items.get(islice(items, SAMPLE))
         return []
 
@@ -108,7 +109,8 @@ class Trainer:
 
     def training(self) -> tuple[list[Example], Rows]:
         """The labels, oldest first, with their features."""
-        if self._judged != (judged := self.store.version(self.word)[1]):
+        judged = self.store.version(self.word)[1]
+        if self._judged != judged:
             examples = self._gathered()
             differing = compress(range(len(examples)), map(ne, examples, self._examples))
             same = next(differing, min(len(examples), len(self._examples)))
@@ -169,7 +171,8 @@ class Trainer:
     def window(self, size: int, pause: Callable[[], None]) -> tuple[list[str], Rows]:
         """The start of the pool's random order, labelled or not: all that has to be encoded."""
         items = self.store.items(self.word)
-        if len(self._window) != (size := min(size, len(items))):
+        size = min(size, len(items))
+        if len(self._window) != size:
             keys, parts = list(islice(items, size)), [self._window_rows[:size]]
             for start in range(len(self._window), size, 256):
                 if len(parts) > 1:

@@ -36,7 +36,8 @@ def predictions(trainer: Trainer, folds: int = FOLDS) -> list[str]:
 
 
 def check_enough(trainer: Trainer) -> None:
-    if (count := len(trainer.training()[0])) < FOLDS:
+    count = len(trainer.training()[0])
+    if count < FOLDS:
         raise WsdError(f"{trainer.word} has {counted(count, 'label')}; cross-validation needs {FOLDS} or more")
 
 

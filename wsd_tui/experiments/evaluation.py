@@ -83,7 +83,8 @@ def cross_validated(engine: Engine, folds: int, progress: Progress) -> Evaluatio
         words = [word for word in engine.store.words() if engine.store.labels(word)]
         for done, word in enumerate(words):
             progress("Cross-validating lemmas", done, len(words))
-            examples, rows = (trainer := engine.trainer(word)).training()
+            trainer = engine.trainer(word)
+            examples, rows = trainer.training()
             own = [place for place, example in enumerate(examples) if example.word == word]
             predicted = crossval.predictions(trainer, folds)
             yield _answers(trainer, [examples[p].label for p in own], [predicted[p] for p in own], [], rows[own])
@@ -98,7 +99,8 @@ def commonest_hits(truth: Iterable[Label]) -> int:
 
 
 def _evaluation(method: str, answers: Iterable[_Answers]) -> Evaluation:
-    if not (words := sorted(answers, key=lambda each: (-len(each.truth), each.word))):
+    words = sorted(answers, key=lambda each: (-len(each.truth), each.word))
+    if not words:
         raise WsdError("there is nothing to score; label some items, or give a labelled file")
     overall = score(
         [tuple(f"{each.word} {name}" for name in label) for each in words for label in each.truth],

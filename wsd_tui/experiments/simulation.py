@@ -68,7 +68,8 @@ class Run:
         """The score so far, over all test items, whether or not their words have been asked about."""
         self._test = self._test or list(gold_rows(self.engine, self.setup.test, keep=True))
         for word, places, rows in self._test:
-            if self._scored.get(word) != (version := self.engine.store.version(word)):
+            version = self.engine.store.version(word)
+            if self._scored.get(word) != version:
                 model, self._scored[word] = self.engine.trainer(word).model(), version
                 answers = zip(places, best_classes(model, model.probabilities(rows)), strict=True)
                 self._hits[places] = [answer in self.setup.test[place][1] for place, answer in answers]
@@ -93,7 +94,8 @@ class Run:
         """So many labels in all, scored at about thirty points."""
         words = tuple(queued_words(self.engine.store, self.engine.settings))[:top]
         yield self.step()
-        for goal in count(stride := -(-labels // 30), stride):
+        stride = -(-labels // 30)
+        for goal in count(stride, stride):
             before = self.labels
             self.spend(min(goal, labels), words)
             if self.labels == before:

@@ -31,7 +31,8 @@ class Tuning(Struct, frozen=True):
 
 def tune(engine: Engine, word: Word, start: Specs, offered: Sequence[str], progress: Progress) -> Tuning:
     trainer = lru_cache(16)(lambda specs: engine.new_trainer(word, specs))
-    crossval.check_enough(base := trainer(start))
+    base = trainer(start)
+    crossval.check_enough(base)
     labels = [example.label for example in base.training()[0]]
 
     def merit(specs: Specs, places: Array) -> float:

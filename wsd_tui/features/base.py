@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, ClassVar, Protocol, get_args, get_origin, get_type_hints
+from typing import Any, ClassVar, Protocol, get_args, get_origin, get_type_hints
 from zlib import crc32
 
 import msgspec
@@ -11,9 +11,7 @@ import msgspec
 from wsd_tui import plugins
 from wsd_tui.domain import Item, Token, WsdError
 from wsd_tui.features.rows import COLUMNS
-
-if TYPE_CHECKING:
-    from wsd_tui.lexicon import Lexicon
+from wsd_tui.lexicon import Lexicon
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +22,7 @@ class Context:
     tokens: tuple[Token, ...]
     targets: tuple[int, ...]
     language: str = "en"
-    lexicon: "Lexicon | None" = None
+    lexicon: Lexicon | None = None
 
 
 class Feature(Protocol):

@@ -10,14 +10,14 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from wsd_tui import resources
 from wsd_tui.domain import Item, Progress, Token, WsdError, digest, quiet
-from wsd_tui.features import encoder_cache
 from wsd_tui.features.base import Context, hashed, make_feature
-from wsd_tui.features.encoder import Encoder
-from wsd_tui.features.encoder_weights import Choice
+from wsd_tui.features.encoder import cache as encoder_cache
+from wsd_tui.features.encoder.model import Encoder
+from wsd_tui.features.encoder.weights import Choice
 from wsd_tui.features.rows import NO_ROWS, Array, Rows
-from wsd_tui.lexicon import open_lexicon
+from wsd_tui.lexicon.catalogue import open_lexicon
+from wsd_tui.resources import installation
 from wsd_tui.settings import Settings
 from wsd_tui.store.vectors import Shards
 from wsd_tui.text.analysis import Analyser, given_by, load_analyser
@@ -42,7 +42,8 @@ class _Recent:
     def get(self, keys: Sequence[Hashable], make: Callable[[list[int]], Iterable[Any]]) -> list[Any]:
         """The value of each key. `make` is given the places of those that are missing."""
         values = [self._values.pop(key, None) for key in keys]
-        if missing := [place for place, value in enumerate(values) if value is None]:
+        missing = [place for place, value in enumerate(values) if value is None]
+        if missing:
             for place, value in zip(missing, make(missing), strict=True):
                 values[place] = value
         self._values.update(zip(keys, values, strict=True))
@@ -59,7 +60,7 @@ class Featuriser:
         self.choice = Choice(settings.encoder, settings.encoder_revision, settings.encoder_layer)
         vectors = Path("vectors", encoder_cache.fingerprint(self.choice))
         self._own = Shards(cache / vectors) if cache else None
-        self._common = Shards(resources.cache_folder() / vectors)
+        self._common = Shards(installation.cache_folder() / vectors)
         analyses = Path("analyses", digest(settings.analyser, settings.language))
         self._analyses = Shards(cache / analyses) if cache else None
         self._vectors, self._tokens, self._columns = _Recent(15_000), _Recent(4_000), _Recent(30_000)
@@ -68,7 +69,7 @@ class Featuriser:
     def load_encoder(self, download: bool = True) -> None:
         """Make the encoder ready, if the project has one, or raise EncoderUnavailable."""
         if self._encoder is None and self.choice.name != "none":
-            self._encoder = encoder_cache.load(self.choice, resources.cache_folder(), download, self.progress)
+            self._encoder = encoder_cache.load(self.choice, installation.cache_folder(), download, self.progress)
 
     def encodes(self, specs: Sequence[str]) -> bool:
         """Whether rows of these specs have vectors."""

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
-from weakref import WeakValueDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,23 +16,13 @@ Array = NDArray[Any]
 COLUMNS = 2**20
 """The width of the sparse rows, into which the names of features are hashed."""
 
-_buffers: WeakValueDictionary[tuple[int, int], Array] = WeakValueDictionary()  # by address and rows in use
-
 
 def grown(array: Array, more: Array) -> Array:
-    """A matrix with more rows; if they are wider, the old ones end in zeros.
-
-    The result has room behind it, so growing it again copies nothing. No row that was handed out ever changes.
-    """
-    size, width = len(array) + len(more), more.shape[1]
-    buffer = _buffers.pop((array.ctypes.data, len(array)), None)
-    if buffer is None or size > len(buffer) or width > buffer.shape[1]:
-        spare = size // 4 + 16
-        buffer = np.zeros((size + spare, width + spare * (width > array.shape[1] > 0)), more.dtype)
-        buffer[: len(array), : array.shape[1]] = array
-    buffer[len(array) : size, :width] = more
-    _buffers[buffer.ctypes.data, size] = buffer
-    return buffer[:size, :width]
+    """A matrix with more rows; if they are wider, the old ones end in zeros."""
+    result = np.zeros((len(array) + len(more), more.shape[1]), more.dtype)
+    result[: len(array), : array.shape[1]] = array
+    result[len(array) :] = more
+    return result
 
 
 def unit(vectors: Array) -> Array:

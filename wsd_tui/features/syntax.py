@@ -111,7 +111,8 @@ class Tree:
                 if self._labels[verb] not in ("oc", "pd") or not _is_auxiliary(self._tokens[above]):
                     break
                 yield "auxiliary", above
-                heads[verb := above] = None
+                verb = above
+                heads[verb] = None
         for head in heads:
             for function, index in self._dependents(head):
                 if index not in heads or function == "particle":

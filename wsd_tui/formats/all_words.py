@@ -4,29 +4,30 @@ from collections.abc import Iterator
 
 from wsd_tui.domain import Passage, Record, Token
 from wsd_tui.formats import keys, markup, treebank
-from wsd_tui.formats.source import Source
+from wsd_tui.formats.input_file import InputFile
 
 _FINE_TAGS = {"NN", "NNS", "NNP", "VB", "VBD", "VBZ", "DT", "IN", "ART", "VVFIN"}
 
 
-def read(source: Source) -> Iterator[Record | Passage]:
-    key = keys.Key(source, or_only_one=True)
-    source.recognise(f"all-words XML{key.described}")
-    yield from treebank.entries(_sentences(source, key), source.reading, passages=False)
+def read(infile: InputFile) -> Iterator[Record | Passage]:
+    key = keys.Key(infile, or_only_one=True)
+    infile.recognise(f"all-words XML{key.described}")
+    yield from treebank.entries(_sentences(infile, key), infile.reading, passages=False)
     key.check_used()
 
 
-def _sentences(source: Source, key: keys.Key) -> Iterator[treebank.Sentence]:
-    for element in markup.elements(source, "sentence"):
+def _sentences(infile: InputFile, key: keys.Key) -> Iterator[treebank.TaggedSentence]:
+    for element in markup.elements(infile, "sentence"):
         words = [(form, None) for form in (element.text or "").split()]
         for child in element:
-            if form := " ".join("".join(child.itertext()).split()):
+            form = " ".join("".join(child.itertext()).split())
+            if form:
                 words.append((form, child))
             elif child.tag == "instance":
-                source.reading.bad(f"{source.name}:{child.sourceline}: the instance has no word; give it one")
+                infile.reading.bad(f"{infile.name}:{child.sourceline}: the instance has no word; give it one")
             words += [(form, None) for form in (child.tail or "").split()]
         text, spans = treebank.joined(form for form, _ in words)
-        sentence = treebank.Sentence(text, f"{source.name}:{element.sourceline}")
+        sentence = treebank.TaggedSentence(text, f"{infile.name}:{element.sourceline}")
         group = next((ancestor.get("id", "") for ancestor in element.iterancestors()), "")
         english = element.getroottree().getroot().get("lang") == "en"
         tokens = []
@@ -37,7 +38,7 @@ def _sentences(source: Source, key: keys.Key) -> Iterator[treebank.Sentence]:
             if child is not None and child.tag == "instance":
                 # WordNet's lemmas are in lower case, while some corpora keep a headline's capitals.
                 word = treebank.word(lemma.lower() if english else lemma, tag)
-                label, place = keys.label(key.answers(group, name)), f"{source.name}:{child.sourceline}"
+                label, place = keys.label(key.answers(group, name)), f"{infile.name}:{child.sourceline}"
                 sentence.targets.append(treebank.Target([span], word, key.unique(name), label, place))
         # Coarse tags are no analysis to keep: they would stop our tagger from running.
         if any(token.tag in _FINE_TAGS for token in tokens):

@@ -6,35 +6,36 @@ from collections.abc import Iterator
 
 from wsd_tui.domain import Passage, Record, Token, WsdError
 from wsd_tui.formats import conllu, treebank
+from wsd_tui.formats.input_file import InputFile
 from wsd_tui.formats.reading import MAX_DEPTH
-from wsd_tui.formats.source import Source
 from wsd_tui.formats.wire import name_of
 
 _ESCAPES = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}", "/.": ".", "/?": "?"}
 
 
-def recognises(source: Source) -> bool:
-    return source.head.lstrip().startswith("#begin document")
+def recognises(infile: InputFile) -> bool:
+    return infile.head.lstrip().startswith("#begin document")
 
 
-def read(source: Source) -> Iterator[Record | Passage]:
-    source.recognise("OntoNotes CoNLL-2012")
-    return treebank.entries(_sentences(source), source.reading, passages=False)
+def read(infile: InputFile) -> Iterator[Record | Passage]:
+    infile.recognise("OntoNotes CoNLL-2012")
+    return treebank.entries(_sentences(infile), infile.reading, passages=False)
 
 
-def _sentences(source: Source) -> Iterator[treebank.Sentence]:
+def _sentences(infile: InputFile) -> Iterator[treebank.TaggedSentence]:
     counts: Counter[str] = Counter()
-    for block in conllu.blocks(source):
-        rows = [(f"{source.name}:{number}", line.split()) for number, line in block if not line.startswith("#")]
+    for block in conllu.blocks(infile):
+        rows = [(f"{infile.name}:{number}", line.split()) for number, line in block if not line.startswith("#")]
         if not rows:
             continue
-        if short := next((place for place, row in rows if len(row) < 11), None):
-            source.reading.bad(f"{short}: fewer than the 11 columns of CoNLL-2012; correct the line")
+        short = next((place for place, row in rows if len(row) < 11), None)
+        if short:
+            infile.reading.bad(f"{short}: fewer than the 11 columns of CoNLL-2012; correct the line")
             continue
         if rows[0][1][3] == "[WORD]":
             raise WsdError(f"{rows[0][0]}: a skeleton with no words; fill it with OntoNotes' skeleton2conll")
         text, spans = treebank.joined(_ESCAPES.get(row[3], row[3]) for _, row in rows)
-        sentence = treebank.Sentence(text, rows[0][0])
+        sentence = treebank.TaggedSentence(text, rows[0][0])
         part = ":".join(rows[0][1][:2])
         tokens: list[Token] = []
         phrases: list[str] = []

@@ -7,43 +7,43 @@ from typing import BinaryIO
 
 from wsd_tui.domain import Item, Passage, Record, Span, Token, WsdError
 from wsd_tui.formats import embedded, keys, treebank
+from wsd_tui.formats.input_file import InputFile
 from wsd_tui.formats.reading import MAX_LINE, Row, shown
-from wsd_tui.formats.source import Source
 
 Block = list[tuple[int, str]]
 _FIELDS = "wsd-tui"
 _START = re.compile(r"(?:\s*+#[^\r\n]*+)*+\s*+1(?:-\d+)?(?:\t[^\t\r\n]*+){9}(?!\t)")
 
 
-def recognises(source: Source) -> bool:
-    return source.suffix == ".conllu" or bool(_START.match(source.head))
+def recognises(infile: InputFile) -> bool:
+    return infile.suffix == ".conllu" or bool(_START.match(infile.head))
 
 
-def blocks(source: Source) -> Iterator[Block]:
+def blocks(infile: InputFile) -> Iterator[Block]:
     """The numbered lines between one empty line and the next."""
     block: Block = []
     size = 0
-    for number, line in enumerate(chain(source.lines(), [""]), 1):
+    for number, line in enumerate(chain(infile.lines(), [""]), 1):
         if line.strip():
             block.append((number, line.rstrip()))
             size += len(line)
             if size > MAX_LINE:
-                raise WsdError(f"{source.name}:{block[0][0]}: the sentence never ends; put empty lines between them")
+                raise WsdError(f"{infile.name}:{block[0][0]}: the sentence never ends; put empty lines between them")
         elif block:
             yield block
             block, size = [], 0
 
 
-def read(source: Source) -> Iterator[Record | Passage]:
-    source.recognise("CoNLL-U")
-    for ours, group in groupby(blocks(source), key=lambda block: _FIELDS in _comments(block)):
+def read(infile: InputFile) -> Iterator[Record | Passage]:
+    infile.recognise("CoNLL-U")
+    for ours, group in groupby(blocks(infile), key=lambda block: _FIELDS in _comments(block)):
         if not ours:
-            yield from treebank.entries(_sentences(group, source), source.reading, passages=True)
+            yield from treebank.entries(_sentences(group, infile), infile.reading, passages=True)
             continue
         for block in group:
             rows = (line.split("\t") for _, line in block if not line.startswith("#"))
             answers = [answer for row in rows for answer in _misc(row).get("sense", "").split(",")]
-            yield from embedded.decode(_comments(block)[_FIELDS], answers, source, block[0][0])
+            yield from embedded.decode(_comments(block)[_FIELDS], answers, infile, block[0][0])
 
 
 def _comments(block: Block) -> dict[str, str]:
@@ -55,15 +55,15 @@ def _misc(row: list[str]) -> dict[str, str]:
     return {name.lower(): value for name, _, value in (part.partition("=") for part in row[-1].split("|"))}
 
 
-def _sentences(group: Iterable[Block], source: Source) -> Iterator[treebank.Sentence]:
+def _sentences(group: Iterable[Block], infile: InputFile) -> Iterator[treebank.TaggedSentence]:
     for block in group:
         try:
-            yield _sentence(block, source.name)
+            yield _sentence(block, infile.name)
         except WsdError as error:
-            source.reading.bad(str(error))
+            infile.reading.bad(str(error))
 
 
-def _sentence(block: Block, name: str) -> treebank.Sentence:
+def _sentence(block: Block, name: str) -> treebank.TaggedSentence:
     text, covered, span = "", 0, (0, 0)
     words: list[tuple[int, list[str], Span]] = []
     for number, line in block:
@@ -92,10 +92,11 @@ def _sentence(block: Block, name: str) -> treebank.Sentence:
         parts.setdefault(_misc(row).get("senseof", row[0]), []).append(tokens[-1])
     text = text.removesuffix(" ")
     analysed = any(token.tag or token.pos or token.dep for token in tokens)
-    sentence = treebank.Sentence(text, f"{name}:{block[0][0]}", tuple(tokens) if analysed else ())
+    sentence = treebank.TaggedSentence(text, f"{name}:{block[0][0]}", tuple(tokens) if analysed else ())
     sentence_id = _comments(block).get("sent_id")
     for (number, row, _), token in zip(words, tokens, strict=True):
-        if (senses := _misc(row).get("sense")) and (own := parts.get(row[0])):
+        senses = _misc(row).get("sense")
+        if senses and (own := parts.get(row[0])):
             lemma = " ".join(part.lemma or text[part.start : part.end] for part in own)
             sentence.targets.append(
                 treebank.Target(

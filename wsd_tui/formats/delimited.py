@@ -11,8 +11,8 @@ from typing import Any, BinaryIO
 
 from wsd_tui.domain import WsdError
 from wsd_tui.formats import table
+from wsd_tui.formats.input_file import InputFile
 from wsd_tui.formats.reading import MAX_LINE, Entry, shown
-from wsd_tui.formats.source import Source
 
 SUFFIXES = (".csv", ".tsv")
 _DELIMITERS = {",": "CSV", "\t": "TSV", ";": "CSV with semicolons", "|": "CSV with bars"}
@@ -35,27 +35,27 @@ def _rows(lines: Iterable[str], name: str, **dialect: Any) -> Iterator[tuple[int
         ) from None
 
 
-def _top(source: Source, delimiter: str) -> list[tuple[int, list[str]]]:
-    lines = io.StringIO(source.head[:100_000], newline="")
-    return list(islice(_rows(lines, source.name, delimiter=delimiter, skipinitialspace=True), table.TITLE_ROWS))
+def _top(infile: InputFile, delimiter: str) -> list[tuple[int, list[str]]]:
+    lines = io.StringIO(infile.head[:100_000], newline="")
+    return list(islice(_rows(lines, infile.name, delimiter=delimiter, skipinitialspace=True), table.TITLE_ROWS))
 
 
-def find_header(source: Source, expected: bool) -> tuple[str, table.Header] | None:
+def find_header(infile: InputFile, expected: bool) -> tuple[str, table.Header] | None:
     """The delimiter and the header. Unless a table is expected, prose must not pass for one."""
-    tops = {delimiter: _top(source, delimiter) for delimiter in _DELIMITERS}
+    tops = {delimiter: _top(infile, delimiter) for delimiter in _DELIMITERS}
     candidates = []
     for delimiter, top in tops.items():
-        header = table.find_header(top, source.reading)
-        if header and (expected or _tabular(header, top, _spaced(source, delimiter, header))):
+        header = table.find_header(top, infile.reading)
+        if header and (expected or _tabular(header, top, _spaced(infile, delimiter, header))):
             candidates.append((delimiter, header))
     if expected and not candidates:
-        raise table.no_header(source.name, [rows[0] for rows in tops.values() if rows])
+        raise table.no_header(infile.name, [rows[0] for rows in tops.values() if rows])
     return max(candidates, key=lambda pair: (len(pair[1].found), len(pair[1].names)), default=None)
 
 
-def _spaced(source: Source, delimiter: str, header: table.Header) -> bool:
+def _spaced(infile: InputFile, delimiter: str, header: table.Header) -> bool:
     """Whether a space follows every delimiter of the header."""
-    line = next(islice(io.StringIO(source.head, newline=""), header.line - 1, None))
+    line = next(islice(io.StringIO(infile.head, newline=""), header.line - 1, None))
     return line.count(f"{delimiter} ") >= len(header.names) - 1 > 0
 
 
@@ -69,27 +69,27 @@ def _tabular(header: table.Header, top: list[tuple[int, list[str]]], spaced: boo
     return regular and header.line == 1 and len(header.names) > 1 and len(set(widths)) == 1
 
 
-def _quoted(source: Source) -> bool:
+def _quoted(infile: InputFile) -> bool:
     """Whether a TSV file quotes its cells. Many do not, and their sentences may start with a quote."""
-    for ending in ("", '"') if source.continues else ("",):  # the head may end inside a quoted cell
+    for ending in ("", '"') if infile.continues else ("",):  # the head may end inside a quoted cell
         with suppress(csv.Error):
-            list(csv.reader(io.StringIO(source.head + ending, newline=""), delimiter="\t", strict=True))
+            list(csv.reader(io.StringIO(infile.head + ending, newline=""), delimiter="\t", strict=True))
             return True
     return False
 
 
-def read(source: Source, delimiter: str, header: table.Header, senses: bool) -> Iterator[tuple[str, Entry]]:
-    source.recognise(f"{_DELIMITERS[delimiter]}, {header.layout}")
+def read(infile: InputFile, delimiter: str, header: table.Header, senses: bool) -> Iterator[tuple[str, Entry]]:
+    infile.recognise(f"{_DELIMITERS[delimiter]}, {header.layout}")
     rows = _rows(
-        (line if number >= header.line else "" for number, line in enumerate(source.lines(), 1)),
-        source.name,
+        (line if number >= header.line else "" for number, line in enumerate(infile.lines(), 1)),
+        infile.name,
         delimiter=delimiter,
         strict=True,
         # Otherwise a space at the start of a cell is text, which offsets count.
-        skipinitialspace=_spaced(source, delimiter, header),
-        quoting=csv.QUOTE_MINIMAL if delimiter != "\t" or _quoted(source) else csv.QUOTE_NONE,
+        skipinitialspace=_spaced(infile, delimiter, header),
+        quoting=csv.QUOTE_MINIMAL if delimiter != "\t" or _quoted(infile) else csv.QUOTE_NONE,
     )
-    return table.read(source.name, header, rows, source.reading, senses)
+    return table.read(infile.name, header, rows, infile.reading, senses)
 
 
 def write(rows: Iterable[Sequence[Any]], stream: BinaryIO, delimiter: str = ",") -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 from wsd_tui.domain import Passage, Prediction, Record
 from wsd_tui.formats import jsonl, keys, wire
-from wsd_tui.formats.source import Source
+from wsd_tui.formats.input_file import InputFile
 
 
 def encode(record: Record, prediction: Prediction | None, answers: Sequence[str]) -> str:
@@ -18,12 +18,12 @@ def encode(record: Record, prediction: Prediction | None, answers: Sequence[str]
     return jsonl.one_line(fields).replace("<", "\\u003c").replace(">", "\\u003e")
 
 
-def decode(text: str, answers: Sequence[str], source: Source, line: int) -> list[Record | Passage]:
+def decode(text: str, answers: Sequence[str], infile: InputFile, line: int) -> list[Record | Passage]:
     entries = []
     fields: Any
-    for fields in jsonl.decoded(text, source.name, line):
+    for fields in jsonl.decoded(text, infile.name, line):
         if isinstance(fields, dict) and not fields.keys() & {"sense", "outcome"}:
             spelt = keys.label(answers)
             fields |= {"sense": list(spelt.get("senses", ())), "outcome": spelt.get("outcome")}
-        entries += wire.from_object(fields, f"{source.name}:{line}", source.reading)
+        entries += wire.from_object(fields, f"{infile.name}:{line}", infile.reading)
     return entries

@@ -10,16 +10,16 @@ import msgspec
 
 from wsd_tui.domain import Passage, Record, WsdError
 from wsd_tui.formats import fields, wire
+from wsd_tui.formats.input_file import InputFile
 from wsd_tui.formats.reading import Reading, Row, Unreadable
-from wsd_tui.formats.source import Source
 
 _LINE_SUFFIXES = (".jsonl", ".ndjson")
 _START = re.compile(r'\s*+(?:\[\s*+)?\{\s*+["}]|\s*+\[\s*+\]\s*+$')
 _WHOLE_LINE = re.compile(r"\s*+\{[^\r\n]*\}[ \t]*+[\r\n]")
 
 
-def recognises(source: Source) -> bool:
-    return source.suffix in (".json", *_LINE_SUFFIXES) or bool(_START.match(source.head))
+def recognises(infile: InputFile) -> bool:
+    return infile.suffix in (".json", *_LINE_SUFFIXES) or bool(_START.match(infile.head))
 
 
 def decoded(text: str, name: str, line: int) -> list[Any]:
@@ -35,24 +35,24 @@ def decoded(text: str, name: str, line: int) -> list[Any]:
         raise Unreadable(f"{name}:{line}: not valid JSON ({problem}); {remedy}") from None
 
 
-def values(source: Source) -> Iterator[tuple[str, Any]]:
+def values(infile: InputFile) -> Iterator[tuple[str, Any]]:
     """Each object in a file, after its place."""
-    listed = source.head.lstrip().startswith("[")
-    if not listed and (source.suffix in _LINE_SUFFIXES or _WHOLE_LINE.match(source.head)):
-        source.recognise("JSON Lines")
-        for number, line in enumerate(source.lines(), 1):
+    listed = infile.head.lstrip().startswith("[")
+    if not listed and (infile.suffix in _LINE_SUFFIXES or _WHOLE_LINE.match(infile.head)):
+        infile.recognise("JSON Lines")
+        for number, line in enumerate(infile.lines(), 1):
             try:
-                found = decoded(line.lstrip("\ufeff").strip(), source.name, number)
+                found = decoded(line.lstrip("\ufeff").strip(), infile.name, number)
             except WsdError as error:
-                source.reading.bad(str(error))
+                infile.reading.bad(str(error))
                 continue
-            for value in _unwrapped(found, source.reading):
-                yield f"{source.name}:{number}", value
+            for value in _unwrapped(found, infile.reading):
+                yield f"{infile.name}:{number}", value
     else:
-        source.recognise("JSON")
-        found = decoded(source.text(), source.name, 1)
-        for number, value in enumerate(_unwrapped(found, source.reading), 1):
-            yield f"{source.name}:item {number}", value
+        infile.recognise("JSON")
+        found = decoded(infile.text(), infile.name, 1)
+        for number, value in enumerate(_unwrapped(found, infile.reading), 1):
+            yield f"{infile.name}:item {number}", value
 
 
 def _unwrapped(found: list[Any], reading: Reading) -> Iterator[Any]:
@@ -78,17 +78,17 @@ def _entries(table: Any) -> list[Any] | None:
     return entries if isinstance(entries, list) and all(isinstance(one, dict) for one in entries) else None
 
 
-def read(source: Source) -> Iterator[Record | Passage]:
-    found = values(source)
-    if source.suffix == ".json":  # it may well hold something else, such as a folder's metadata
+def read(infile: InputFile) -> Iterator[Record | Passage]:
+    found = values(infile)
+    if infile.suffix == ".json":  # it may well hold something else, such as a folder's metadata
         opening = list(islice(found, 50))
-        columns = source.reading.columns
+        columns = infile.reading.columns
         texts = sum(isinstance(v, dict) and fields.holds_items(fields.match(list(v), columns)) for _, v in opening)
         if 2 * texts <= len(opening) > 0:
-            raise Unreadable(f"{source.name}: has no text; name its field with --columns text=NAME")
+            raise Unreadable(f"{infile.name}: has no text; name its field with --columns text=NAME")
         found = chain(opening, found)
     for place, value in found:
-        yield from wire.from_object(value, place, source.reading)
+        yield from wire.from_object(value, place, infile.reading)
 
 
 def write(rows: Iterable[Row], stream: BinaryIO) -> None:

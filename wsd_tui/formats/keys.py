@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from wsd_tui.domain import Outcome, Record, WsdError
+from wsd_tui.formats.input_file import InputFile, opened
 from wsd_tui.formats.reading import Row
-from wsd_tui.formats.source import Source, opened
 from wsd_tui.formats.wire import name_of
 
 SUFFIXES = (".key", ".key.txt")
@@ -20,7 +20,8 @@ _NO_WEIGHT = re.compile(r"/(0+|0*\.0+)$")
 def label(answers: Iterable[str]) -> dict[str, Any]:
     """The senses that answers name, or else the outcome, as fields of a Record."""
     names = list(dict.fromkeys(filter(None, map(name_of, answers))))
-    if senses := tuple(name for name in names if name not in _OUTCOMES):
+    senses = tuple(name for name in names if name not in _OUTCOMES)
+    if senses:
         return {"senses": senses}
     return {"outcome": _OUTCOMES[names[0]]} if names else {}
 
@@ -38,17 +39,18 @@ def spelt(name: str) -> str:
 class Key:
     """The answers to one corpus file, and the ids of its instances."""
 
-    def __init__(self, source: Source, or_only_one: bool = False) -> None:
-        self._reading, self._name = source.reading, source.name
+    def __init__(self, infile: InputFile, or_only_one: bool = False) -> None:
+        self._reading, self._name = infile.reading, infile.name
         self._lines: dict[tuple[str, ...], list[str]] = {}
         self._groups: dict[str, set[str]] = {}  # what stands before each id
         self._uses: Counter[str] = Counter()
         self._answered = False
-        self.path = (self._reading.key or _beside(source.path, or_only_one)) if self._reading.labels else None
+        self.path = (self._reading.key or _beside(infile.path, or_only_one)) if self._reading.labels else None
         if self.path:
             with opened(self.path, self._reading) as key:
                 for line in key.lines():
-                    if len(parts := line.partition("!!")[0].split()) > 1:
+                    parts = line.partition("!!")[0].split()
+                    if len(parts) > 1:
                         self._lines.setdefault((parts[0], parts[1]), []).extend(parts[2:])
                         self._lines[parts[0],] = parts[1:]
                         self._groups.setdefault(parts[1], set()).add(parts[0])

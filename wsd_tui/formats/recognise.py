@@ -22,8 +22,8 @@ from wsd_tui.formats import (
     xlsx,
 )
 from wsd_tui.formats.documents import html, markdown, pdf, plain, rst, word
+from wsd_tui.formats.input_file import InputFile, opened
 from wsd_tui.formats.reading import Entry, Reading, Unreadable, shown
-from wsd_tui.formats.source import Source, opened
 from wsd_tui.text.spelling import word_set
 
 _REPEATED = "keep one, or if the rows are items, name their text with --columns text=HEADER"
@@ -69,8 +69,8 @@ def read_senses(path: str | Path, reading: Reading | None = None) -> list[Sense]
 
 def read_answers(path: str | Path) -> Iterator[tuple[str, dict[str, Any]]]:
     """The objects of a JSON Lines file or of "-", each after its place."""
-    with opened(path, Reading()) as source:
-        for place, value in jsonl.values(source):
+    with opened(path, Reading()) as infile:
+        for place, value in jsonl.values(infile):
             if not isinstance(value, dict):
                 raise WsdError(f'{place}: {shown(value)} is no answer; write {{"id": "...", "sense": "..."}}')
             yield place, value
@@ -101,17 +101,17 @@ def _files(path: str | Path, reading: Reading, senses: bool) -> Iterator[Placed]
 
 
 def _file(path: str | Path, reading: Reading, senses: bool) -> Placed:
-    with opened(path, reading) as source:
-        yield from _entries(source, senses)
+    with opened(path, reading) as infile:
+        yield from _entries(infile, senses)
 
 
 def _file_in_folder(path: Path, reading: Reading, senses: bool) -> Placed:
     """A folder holds more than text, so what cannot be read is passed over with a note."""
     try:
-        with opened(path, reading) as source:
-            if source.suffix in _PROGRAMS or path.name == "Makefile" or _PROGRAM_START.match(source.head):
-                raise Unreadable(f"{source.name}: a program's code or settings; to read it as text, name it")
-            yield from _entries(source, senses)
+        with opened(path, reading) as infile:
+            if infile.suffix in _PROGRAMS or path.name == "Makefile" or _PROGRAM_START.match(infile.head):
+                raise Unreadable(f"{infile.name}: a program's code or settings; to read it as text, name it")
+            yield from _entries(infile, senses)
     except Unreadable as error:
         reading.recognised.pop(str(path), None)
         reading.left_out.append(str(error))
@@ -132,63 +132,65 @@ def _checked(entries: Iterable[tuple[str, Entry]], reading: Reading) -> Placed:
         yield place, entry
 
 
-def _unplaced(reader: Callable[[Source], Iterable[Entry]], source: Source) -> Placed:
+def _unplaced(reader: Callable[[InputFile], Iterable[Entry]], infile: InputFile) -> Placed:
     """For the formats that list no senses, and so need no line numbers here."""
-    return ((source.name, entry) for entry in reader(source))
+    return ((infile.name, entry) for entry in reader(infile))
 
 
-def _entries(source: Source, senses: bool) -> Placed:
-    if source.zipped:
-        return _zipped(source, senses)
-    if source.is_pdf:
-        return _unplaced(pdf.read, source)
+def _entries(infile: InputFile, senses: bool) -> Placed:
+    if infile.zipped:
+        return _zipped(infile, senses)
+    if infile.is_pdf:
+        return _unplaced(pdf.read, infile)
     # Sphinx keeps its sources as NAME.rst.txt.
-    if markup := _MARKUP.get(source.suffix) or _MARKUP.get(Path(source.name.lower().removesuffix(".txt")).suffix):
-        return _unplaced(markup.read, source)
-    start = source.head.lstrip()
-    if not start and not source.continues:
-        source.recognise("empty")
+    markup = _MARKUP.get(infile.suffix) or _MARKUP.get(Path(infile.name.lower().removesuffix(".txt")).suffix)
+    if markup:
+        return _unplaced(markup.read, infile)
+    start = infile.head.lstrip()
+    if not start and not infile.continues:
+        infile.recognise("empty")
         return iter(())
-    if start.startswith("<") and (entries := _xml(source)):
+    if start.startswith("<") and (entries := _xml(infile)):
         return entries
-    if jsonl.recognises(source):
-        return _unplaced(jsonl.read, source)
-    if conll2012.recognises(source):
-        return _unplaced(conll2012.read, source)
-    if conllu.recognises(source):
-        return _unplaced(conllu.read, source)
+    if jsonl.recognises(infile):
+        return _unplaced(jsonl.read, infile)
+    if conll2012.recognises(infile):
+        return _unplaced(conll2012.read, infile)
+    if conllu.recognises(infile):
+        return _unplaced(conllu.read, infile)
     if groupings.SENSE_KEY.match(start):
-        return groupings.read_clusters(source)
-    if found := delimited.find_header(source, expected=senses or source.suffix in delimited.SUFFIXES):
-        return delimited.read(source, *found, senses)
+        return groupings.read_clusters(infile)
+    found = delimited.find_header(infile, expected=senses or infile.suffix in delimited.SUFFIXES)
+    if found:
+        return delimited.read(infile, *found, senses)
     if "\0" in start or start.startswith("{\\rtf"):
-        raise source.not_text()
-    return _unplaced(plain.read, source)
+        raise infile.not_text()
+    return _unplaced(plain.read, infile)
 
 
-def _zipped(source: Source, senses: bool) -> Placed:
-    _, parts = source.archive
+def _zipped(infile: InputFile, senses: bool) -> Placed:
+    _, parts = infile.archive
     if any(name.startswith("word/document") for name in parts):
-        return _unplaced(word.read, source)
+        return _unplaced(word.read, infile)
     if any(name.startswith("xl/workbook") for name in parts):
-        return xlsx.read(source, senses)
-    raise source.not_text()
+        return xlsx.read(infile, senses)
+    raise infile.not_text()
 
 
-def _xml(source: Source) -> Placed | None:
-    tags = set(re.findall(r"<([\w?!]+)", source.head))
+def _xml(infile: InputFile) -> Placed | None:
+    tags = set(re.findall(r"<([\w?!]+)", infile.head))
     if "lexelt" in tags or {"instance", "context"} <= tags:
-        return senseval.read(source)
+        return senseval.read(infile)
     if "terminals" in tags:
-        return _unplaced(tiger.read, source)
+        return _unplaced(tiger.read, infile)
     if "inventory" in tags:
-        return groupings.read_ontonotes(source)
+        return groupings.read_ontonotes(infile)
     if {"sentence", "instance"} <= tags or tags == {"?xml", "corpus"}:
-        return _unplaced(all_words.read, source)
+        return _unplaced(all_words.read, infile)
     if "LexicalResource" in tags:
-        raise Unreadable(f"{source.name}: this is a wordnet; give it as --senses wn:{source.name}")
-    if re.search(r"(?i)<(?:!doctype\s+)?html\b|<body\b", source.head[:4096]):
-        return _unplaced(html.read, source)
-    if source.suffix in (".xml", ".svg") or tags & {"?xml", "!DOCTYPE"}:
-        raise Unreadable(f"{source.name}: not Senseval, all-words, TIGER or OntoNotes XML; save its text as plain text")
+        raise Unreadable(f"{infile.name}: this is a wordnet; give it as --senses wn:{infile.name}")
+    if re.search(r"(?i)<(?:!doctype\s+)?html\b|<body\b", infile.head[:4096]):
+        return _unplaced(html.read, infile)
+    if infile.suffix in (".xml", ".svg") or tags & {"?xml", "!DOCTYPE"}:
+        raise Unreadable(f"{infile.name}: not Senseval, all-words, TIGER or OntoNotes XML; save its text as plain text")
     return None

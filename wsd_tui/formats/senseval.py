@@ -14,8 +14,8 @@ from typing import BinaryIO
 
 from wsd_tui.domain import Item, Passage, Record, Sense, Span, Token, Word, WsdError, part_of_speech
 from wsd_tui.formats import embedded, keys, targets, treebank
+from wsd_tui.formats.input_file import InputFile
 from wsd_tui.formats.reading import MAX_LINE, MAX_TEXT, Entry, Row
-from wsd_tui.formats.source import Source
 from wsd_tui.formats.wire import name_of
 from wsd_tui.text import sentences
 
@@ -49,11 +49,11 @@ def _attributes(text: str) -> dict[str, str]:
     return {name: _unescaped(rest.rpartition(quote)[0]) for name, quote, rest in triples}
 
 
-def _scan(source: Source) -> Iterator[tuple[int, str, str]]:
+def _scan(infile: InputFile) -> Iterator[tuple[int, str, str]]:
     """Line, tag name and the rest of the tag; for the text between tags, the name is empty."""
     held: list[str] = []
     size, inside, closer = 0, False, ">"
-    for number, line in enumerate(source.lines(), 1):
+    for number, line in enumerate(infile.lines(), 1):
         held.append(line)
         size += len(line)
         # A tag or a comment that spans lines waits for its end.
@@ -73,7 +73,7 @@ def _scan(source: Source) -> Iterator[tuple[int, str, str]]:
                 yield number, parts[index + 1], parts[index + 2]
         held, size = [], 0
     if held:
-        raise WsdError(f"{source.name}:{number}: the file ends inside a tag; it may be cut short")
+        raise WsdError(f"{infile.name}:{number}: the file ends inside a tag; it may be cut short")
 
 
 def _word(item: str, pos: str) -> Word:
@@ -82,30 +82,30 @@ def _word(item: str, pos: str) -> Word:
     return Word(word.lemma, word.pos or part_of_speech(pos) or "")
 
 
-def read(source: Source) -> Iterator[tuple[str, Entry]]:
-    key = keys.Key(source)
-    dictionary = "<instance" not in source.head and "<sense" in source.head
-    source.recognise("Senseval dictionary" if dictionary else f"Senseval lexical sample{key.described}")
+def read(infile: InputFile) -> Iterator[tuple[str, Entry]]:
+    key = keys.Key(infile)
+    dictionary = "<instance" not in infile.head and "<sense" in infile.head
+    infile.recognise("Senseval dictionary" if dictionary else f"Senseval lexical sample{key.described}")
     lexelt: dict[str, str] = {}
     instance: _Instance | None = None
     element = word_tag = ""
-    for line, tag, rest in _scan(source):
+    for line, tag, rest in _scan(infile):
         if not tag:
             if instance and element:
                 instance.context.append((_unescaped(rest), element, word_tag))
         elif tag == "lexelt":
             lexelt = _attributes(rest)
         elif tag == "sense":
-            yield from _sense(_attributes(rest), lexelt, f"{source.name}:{line}", source)
+            yield from _sense(_attributes(rest), lexelt, f"{infile.name}:{line}", infile)
         elif tag == "instance":
             if instance:
-                source.reading.bad(f"{source.name}:{instance.line}: the instance has no end; add </instance>")
+                infile.reading.bad(f"{infile.name}:{instance.line}: the instance has no end; add </instance>")
             instance, element = _Instance(line, _attributes(rest).get("id", "")), ""
         elif instance is None:
             continue
         elif tag == "/instance":
-            place = f"{source.name}:{instance.line}"
-            yield from ((place, entry) for entry in _entries(instance, lexelt, key, source))
+            place = f"{infile.name}:{instance.line}"
+            yield from ((place, entry) for entry in _entries(instance, lexelt, key, infile))
             instance = None
         elif tag == "answer":
             instance.answers.append(_attributes(rest).get("senseid", ""))
@@ -116,17 +116,17 @@ def read(source: Source) -> Iterator[tuple[str, Entry]]:
         elif tag in ("context", "head", "sat", "/head", "/sat", "/context"):
             element = {"/context": "", "/head": "context", "/sat": "context"}.get(tag, tag)
     if instance:
-        source.reading.bad(f"{source.name}:{instance.line}: the file ends inside this instance; complete it")
+        infile.reading.bad(f"{infile.name}:{instance.line}: the file ends inside this instance; complete it")
     if not dictionary:
         key.check_used()
 
 
 def _sense(
-    attributes: dict[str, str], lexelt: dict[str, str], place: str, source: Source
+    attributes: dict[str, str], lexelt: dict[str, str], place: str, infile: InputFile
 ) -> Iterator[tuple[str, Sense]]:
     word, name = _word(lexelt.get("item", ""), lexelt.get("pos", "")), name_of(attributes.get("id"))
     if not word.lemma or not name:
-        source.reading.bad(f'{place}: a sense needs an id and a <lexelt item="..."> around it; add them')
+        infile.reading.bad(f'{place}: a sense needs an id and a <lexelt item="..."> around it; add them')
         return
     gloss = attributes.get("gloss", "").strip()
     if gloss.startswith("(") and gloss.endswith(")"):
@@ -145,7 +145,8 @@ def _context(instance: _Instance) -> tuple[str, list[Span], list[Token]]:
     for element, pieces in groupby(instance.context, key=lambda piece: piece[1]):
         start = None
         for raw, _, tag in pieces:
-            if words := " ".join(raw.split()):
+            words = " ".join(raw.split())
+            if words:
                 text += " " if text and (gap or raw[0].isspace()) else ""
                 start = len(text) if start is None else start
                 if tag:
@@ -158,8 +159,8 @@ def _context(instance: _Instance) -> tuple[str, list[Span], list[Token]]:
     return text, spans, tokens
 
 
-def _entries(instance: _Instance, lexelt: dict[str, str], key: keys.Key, source: Source) -> list[Record | Passage]:
-    reading, place = source.reading, f"{source.name}:{instance.line}"
+def _entries(instance: _Instance, lexelt: dict[str, str], key: keys.Key, infile: InputFile) -> list[Record | Passage]:
+    reading, place = infile.reading, f"{infile.name}:{instance.line}"
     # Files that were cut out of a larger one have no lexelt, but their ids start with its name.
     named = re.match(r".+?[.-][nvar](?=\.)", instance.id)
     item = lexelt.get("item") or (named[0] if named else "")
@@ -167,7 +168,7 @@ def _entries(instance: _Instance, lexelt: dict[str, str], key: keys.Key, source:
     if instance.fields:
         # Our own key only repeats the answers, and cannot tell apart two instances with one id.
         answers = answers if reading.key else instance.answers
-        return embedded.decode(instance.fields, answers, source, instance.line)
+        return embedded.decode(instance.fields, answers, infile, instance.line)
     word = _word(item, lexelt.get("pos", ""))
     text, spans, tokens = _context(instance)
     if not spans or not word.lemma:

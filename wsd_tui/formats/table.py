@@ -13,7 +13,7 @@ from wsd_tui.domain import Sense, Word, WsdError
 from wsd_tui.formats import columns, fields, wire
 from wsd_tui.formats.reading import Entry, Reading, Row, Unreadable, shown
 
-Rows = Iterable[tuple[int, list[Any]]]
+NumberedRows = Iterable[tuple[int, list[Any]]]
 """The cells of each row, after its line number."""
 
 TITLE_ROWS = 30  # how far down the header may be
@@ -37,7 +37,7 @@ class Header(NamedTuple):
         return f"{'items' if self.holds_items else 'sense table'} ({', '.join(named)})"
 
 
-def find_header(rows: Rows, reading: Reading) -> Header | None:
+def find_header(rows: NumberedRows, reading: Reading) -> Header | None:
     """The row that names most fields, among those that name enough of them."""
     headers = []
     for line, cells in rows:
@@ -53,7 +53,7 @@ def find_header(rows: Rows, reading: Reading) -> Header | None:
     return max(headers, key=lambda header: len(header.found), default=None)
 
 
-def no_header(name: str, rows: Rows) -> Unreadable:
+def no_header(name: str, rows: NumberedRows) -> Unreadable:
     widest = max((cells for _, cells in rows), key=lambda cells: sum(map(bool, cells)), default=[])
     return Unreadable(
         f"{name}: no header names a text column, or lemma and sense columns (found {shown(widest)}); "
@@ -61,7 +61,7 @@ def no_header(name: str, rows: Rows) -> Unreadable:
     )
 
 
-def read(name: str, header: Header, rows: Rows, reading: Reading, senses: bool) -> Iterator[tuple[str, Entry]]:
+def read(name: str, header: Header, rows: NumberedRows, reading: Reading, senses: bool) -> Iterator[tuple[str, Entry]]:
     """The entries under a header, each after its place. With `senses`, it must be a sense table."""
     _check(f"{name}:{header.line}", header, reading, senses)
     body = _without_total(_body(header, rows), name, reading)
@@ -87,7 +87,7 @@ def _filled(cells: list[Any]) -> list[str]:
     return [text for cell in cells if (text := str(cell).strip())]
 
 
-def _body(header: Header, rows: Rows) -> Rows:
+def _body(header: Header, rows: NumberedRows) -> NumberedRows:
     """The rows that hold something, each at least as wide as the header."""
     for line, cells in rows:
         if line <= header.line or not _filled(cells):
@@ -96,7 +96,7 @@ def _body(header: Header, rows: Rows) -> Rows:
             yield line, cells + [""] * (len(header.names) - len(cells))
 
 
-def _without_total(rows: Rows, name: str, reading: Reading) -> Rows:
+def _without_total(rows: NumberedRows, name: str, reading: Reading) -> NumberedRows:
     """Leave out a last row that sums the table up."""
     above: list[Any] = []
     for row, following in pairwise(chain(rows, [None])):
@@ -115,7 +115,7 @@ def _is_total(cells: list[str], above: list[str]) -> bool:
     return bool(above and first not in above and _TOTAL.fullmatch(first) and all(map(_AMOUNT.fullmatch, rest)))
 
 
-def _carried_down(rows: Rows, found: dict[str, int]) -> Rows:
+def _carried_down(rows: NumberedRows, found: dict[str, int]) -> NumberedRows:
     """A headword and its part of speech hold for the rows below that leave them blank, as merged cells do."""
     carried = [found[field] for field in ("lemma", "pos") if field in found] if "lemma" in found else []
     above: list[Any] = []

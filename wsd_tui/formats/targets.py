@@ -64,7 +64,8 @@ def marked(text: str, words: Sequence[Word], language: str) -> tuple[str, tuple[
 def _unmarked(text: str, mark: re.Pattern[str]) -> tuple[str, tuple[Span, ...]]:
     bare, spans, done = "", [], 0
     for match in mark.finditer(text):
-        if inside := match[match.lastindex or 0].strip():
+        inside = match[match.lastindex or 0].strip()
+        if inside:
             bare += text[done : match.start()] + inside
             spans.append((len(bare) - len(inside), len(bare)))
             done = match.end()
@@ -111,6 +112,7 @@ def found(word: Word, form: str, text: str, language: str) -> list[tuple[Span, .
     """The uses of a word; if its written form is given, those that are written so."""
     if form and form != word.lemma:
         matches = re.finditer(rf"(?<!\w){re.escape(form)}(?!\w)", text)
-        if uses := [(match.span(),) for match in matches]:
+        uses = [(match.span(),) for match in matches]
+        if uses:
             return list(uses) if fitting([word], text, uses[0], language) else []
     return finder.locate(word, text, language)

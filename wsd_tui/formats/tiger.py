@@ -7,18 +7,18 @@ from typing import Any
 
 from wsd_tui.domain import Record, Sense, Span, Token, Word, WsdError
 from wsd_tui.formats import markup, treebank
+from wsd_tui.formats.input_file import InputFile
 from wsd_tui.formats.reading import MAX_DEPTH, Entry
-from wsd_tui.formats.source import Source
 from wsd_tui.formats.wire import name_of
 
 _HEAD_EDGES = ("HD", "AC", "PH", "CJ")
 
 
-def read(source: Source) -> Iterator[Entry]:
-    source.recognise("SALSA/TIGER XML")
-    sentences = (_sentence(element, source.name) for element in markup.elements(source, "s"))
+def read(infile: InputFile) -> Iterator[Entry]:
+    infile.recognise("SALSA/TIGER XML")
+    sentences = (_sentence(element, infile.name) for element in markup.elements(infile, "s"))
     seen = set()
-    for entry in treebank.entries(sentences, source.reading, passages=True):
+    for entry in treebank.entries(sentences, infile.reading, passages=True):
         if isinstance(entry, Record):
             for frame in entry.senses:
                 sense = Sense(*entry.item.word, frame, shared=True)
@@ -28,7 +28,7 @@ def read(source: Source) -> Iterator[Entry]:
         yield entry
 
 
-def _sentence(element: Any, name: str) -> treebank.Sentence:
+def _sentence(element: Any, name: str) -> treebank.TaggedSentence:
     place = f"{name}:{element.sourceline}"
     terminals = [terminal for terminal in element.iter("{*}t") if terminal.get("word")]
     text, spans = treebank.joined(terminal.get("word") for terminal in terminals)
@@ -63,7 +63,7 @@ def _sentence(element: Any, name: str) -> treebank.Sentence:
         new = treebank.Target(own, word, frame.get("id", ""), {"senses": ()}, f"{name}:{frame.sourceline}")
         label = targets.setdefault((own, word), new).label  # underspecified frames share their target
         label["senses"] = tuple(dict.fromkeys(filter(None, (*label["senses"], name_of(frame.get("name"))))))
-    return treebank.Sentence(text, place, tuple(tokens), list(targets.values()))
+    return treebank.TaggedSentence(text, place, tuple(tokens), list(targets.values()))
 
 
 def _word(lemma: str | None, tokens: list[Token], text: str) -> Word:

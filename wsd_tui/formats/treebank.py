@@ -21,7 +21,7 @@ class Target(NamedTuple):
 
 
 @dataclass
-class Sentence:
+class TaggedSentence:
     text: str
     place: str
     tokens: tuple[Token, ...] = ()
@@ -51,7 +51,7 @@ def universal(tag: str) -> str:
     return _UNIVERSAL.get(word("", tag).pos, "")
 
 
-def entries(sentences: Iterable[Sentence], reading: Reading, passages: bool) -> Iterator[Record | Passage]:
+def entries(sentences: Iterable[TaggedSentence], reading: Reading, passages: bool) -> Iterator[Record | Passage]:
     """A record for each target, and if asked a passage for each sentence that has none."""
     for before, sentence, after in in_context(sentences):
         text, tokens = sentence.text, sentence.tokens

@@ -234,7 +234,8 @@ def _convert(ours: dict[str, Any], extra: dict[str, Any], place: str, reading: R
     labelled = label.get("senses") or label.get("outcome")
     own_id = text_of(ours.get("id"), "id")
     around: dict[str, Any] = {name: text_of(ours.get(name), name) for name in ("before", "after", "origin")}
-    if analysis := ours.get("tokens"):
+    analysis = ours.get("tokens")
+    if analysis:
         if isinstance(analysis, list) and isinstance(analysis[0], dict):
             around["tokens"] = _tokens(analysis, text)
         else:  # a list of words is no analysis

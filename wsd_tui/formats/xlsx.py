@@ -10,8 +10,8 @@ from typing import Any, BinaryIO
 
 from wsd_tui.domain import WsdError
 from wsd_tui.formats import table
+from wsd_tui.formats.input_file import InputFile
 from wsd_tui.formats.reading import Entry, shown
-from wsd_tui.formats.source import Source
 
 _MAX_ROWS, _MAX_CELL = 1_048_576, 32_767  # Excel's own limits
 _WIDE = ("text", "gloss", "example")
@@ -21,14 +21,14 @@ _ESCAPED = re.compile("_x(00[01][0-9A-F]|005F|FFF[EF])_")
 
 
 @contextmanager
-def _refusing_damage(source: Source) -> Iterator[None]:
+def _refusing_damage(infile: InputFile) -> Iterator[None]:
     try:
         with warnings.catch_warnings(action="ignore"):  # about styles and such, which we do not read
             yield
     except WsdError:
         raise
     except Exception:  # openpyxl has no error class: damage surfaces as whatever it breaks
-        raise WsdError(f"{source.name}: the workbook is damaged; open it and save it again as xlsx") from None
+        raise WsdError(f"{infile.name}: the workbook is damaged; open it and save it again as xlsx") from None
 
 
 def _value(cell: Any) -> Any:
@@ -37,7 +37,8 @@ def _value(cell: Any) -> Any:
     if isinstance(value, str):
         return _ESCAPED.sub(lambda match: chr(int(match[1], 16)), value)
     if type(value) in (int, float):
-        if digits := re.fullmatch(r"0+(?:\.(0+))?", cell.number_format or ""):
+        digits = re.fullmatch(r"0+(?:\.(0+))?", cell.number_format or "")
+        if digits:
             padded = f"{value:0{len(digits[0])}.{len(digits[1] or '')}f}"
             if float(padded) == value:
                 return padded
@@ -45,42 +46,42 @@ def _value(cell: Any) -> Any:
     return value if isinstance(value, date | time) else "" if value is None else str(value)
 
 
-def _rows(source: Source, sheet: Any) -> Iterator[tuple[int, list[Any]]]:
+def _rows(infile: InputFile, sheet: Any) -> Iterator[tuple[int, list[Any]]]:
     sheet.reset_dimensions()  # other programs often state them wrongly
     rows = enumerate(islice(sheet.iter_rows(), _MAX_ROWS), 1)
     while True:
-        with _refusing_damage(source):
+        with _refusing_damage(infile):
             batch = [(line, [_value(cell) for cell in cells]) for line, cells in islice(rows, 100)]
         if not batch:
             return
         yield from batch
 
 
-def read(source: Source, senses: bool) -> Iterator[tuple[str, Entry]]:
+def read(infile: InputFile, senses: bool) -> Iterator[tuple[str, Entry]]:
     from openpyxl import load_workbook
 
-    (data, _), reading = source.archive, source.reading
-    with _refusing_damage(source):
+    (data, _), reading = infile.archive, infile.reading
+    with _refusing_damage(infile):
         sheets = load_workbook(data, read_only=True, data_only=True, keep_links=False).worksheets
     if reading.sheet is not None:
         titles = [sheet.title for sheet in sheets]
         sheets = [sheet for sheet in sheets if sheet.title.strip().lower() == reading.sheet.strip().lower()]
         if not sheets:
-            raise WsdError(f"{source.name}: no sheet {shown(reading.sheet)}; give one of {shown(titles)}")
-    tops = [(sheet, list(islice(_rows(source, sheet), table.TITLE_ROWS))) for sheet in sheets]
+            raise WsdError(f"{infile.name}: no sheet {shown(reading.sheet)}; give one of {shown(titles)}")
+    tops = [(sheet, list(islice(_rows(infile, sheet), table.TITLE_ROWS))) for sheet in sheets]
     tables = [(sheet, header) for sheet, top in tops if (header := table.find_header(top, reading))]
     if not tables:
-        raise table.no_header(source.name, [row for _, top in tops for row in top])
+        raise table.no_header(infile.name, [row for _, top in tops for row in top])
     tables.sort(key=lambda pair: (pair[0].sheet_state != "visible", pair[1].holds_items == senses))
     # Senses are often kept on a sheet for each part of speech; a second sheet of items is often a copy.
     inventory = [pair for pair in tables if pair[0].sheet_state == "visible" and not pair[1].holds_items]
     chosen = inventory if senses and inventory else tables[:1]
-    source.recognise(f"xlsx, sheet {', '.join(shown(sheet.title) for sheet, _ in chosen)}, {chosen[0][1].layout}")
+    infile.recognise(f"xlsx, sheet {', '.join(shown(sheet.title) for sheet, _ in chosen)}, {chosen[0][1].layout}")
     others = [sheet for sheet, header in tables if (sheet, header) not in chosen]
-    reading.left_out += [f"{source.name}: sheet {shown(other.title)}; read it with --sheet" for other in others]
+    reading.left_out += [f"{infile.name}: sheet {shown(other.title)}; read it with --sheet" for other in others]
     for sheet, header in chosen:
-        name = f"{source.name}[{sheet.title}]" if len(chosen) > 1 else source.name
-        yield from table.read(name, header, _rows(source, sheet), reading, senses)
+        name = f"{infile.name}[{sheet.title}]" if len(chosen) > 1 else infile.name
+        yield from table.read(name, header, _rows(infile, sheet), reading, senses)
 
 
 def write(rows: Iterable[Sequence[Any]], stream: BinaryIO) -> None:

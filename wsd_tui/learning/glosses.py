@@ -21,7 +21,8 @@ def examples(word: Word, sense: Sense, language: str) -> list[Item]:
     items = []
     for lemma in (word.lemma, *sense.synonyms):
         for text in list(left):
-            if uses := locate(Word(lemma, word.pos or sense.pos), text, language):
+            uses = locate(Word(lemma, word.pos or sense.pos), text, language)
+            if uses:
                 items.append(Item(text, uses[0], *word))
                 left.remove(text)
             if len(items) == _MOST_EXAMPLES:

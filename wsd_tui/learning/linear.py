@@ -76,7 +76,8 @@ class LinearLearner(Learner):
     def _guess(self, count: int) -> Array:
         """With no example: the first sense, as IMS answers, or a random one where senses have no order."""
         scores, task = np.zeros(count), self.task
-        if ranks := [(sense.rank, place) for place, sense in enumerate(task.senses) if sense.rank]:
+        ranks = [(sense.rank, place) for place, sense in enumerate(task.senses) if sense.rank]
+        if ranks:
             scores[min(ranks)[1]] = 1.0
         elif task.senses:
             rng = np.random.default_rng([task.settings.seed, *str(task.word).encode()])

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wsd_tui.domain import Item, Label
-from wsd_tui.features.encoder_cache import fingerprint
+from wsd_tui.features.encoder.cache import fingerprint
 from wsd_tui.features.rows import Array, Rows, unit
 from wsd_tui.learning import glosses, scorer
 from wsd_tui.learning.base import Task, shares
@@ -76,7 +76,8 @@ def prior_of(task: Task) -> Linear:
         columns = np.unique(rows.columns)
         prototypes = unit((rows.narrowed(columns).T @ (weights * cosine_scales(rows)[:, None])).T)
         return replace(plain, columns=columns, sparse=_completed(_SHARPNESS * prototypes, known))
-    if runs := scorer.shipped(fingerprint(featuriser.choice)):
+    runs = scorer.shipped(fingerprint(featuriser.choice))
+    if runs:
         sums = np.tensordot(members.T, rows.dense, axes=1)
         found = [scorer.classifier(run, sums, scorer.amounts(sizes.T, counts)) for run in runs]
         slopes, bias = (np.mean(parts, axis=0) for parts in zip(*found, strict=True))

@@ -21,8 +21,6 @@ _serials = itertools.count()
 def _agreement(first: Array, second: Array) -> int:
     """How many leading rows two arrays share."""
     size = min(len(first), len(second))
-    if first.ctypes.data == second.ctypes.data and first.strides == second.strides:  # one was grown from the other
-        return size
     differs = first[:size] != second[:size]
     return int(np.argmax(differs.reshape(size, -1).any(axis=1))) if differs.any() else size
 
@@ -101,7 +99,8 @@ class Pool:
         return self._space.embed(self.rows)
 
     def kernel(self, basis: Basis) -> Array:
-        if (kept := _agreement(self._serials, basis.serials)) < len(basis):
+        kept = _agreement(self._serials, basis.serials)
+        if kept < len(basis):
             added = self.points.kernel(basis.points[kept:]) + BIAS
             self._kernel, self._serials = grown(self._kernel[:kept], added.astype(np.float32)), basis.serials
         return self._kernel[: len(basis)]

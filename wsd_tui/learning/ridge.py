@@ -106,7 +106,8 @@ class _ExactModel(RidgeModel):
         self._surveys: WeakKeyDictionary[Rows, Array] = WeakKeyDictionary()
 
     def survey(self, pool: Rows) -> Array:
-        if (surveyed := self._surveys.get(pool)) is None:
+        surveyed = self._surveys.get(pool)
+        if surveyed is None:
             surveyed = self._surveys[pool] = self._survey(pool)
         return surveyed
 

@@ -1,6 +1,6 @@
 """The scorer that all words share: from the vectors that stand for senses to a linear classifier.
 
-Its weights are trained on SemCor by tests/benchmarks/train_prior.py, which calls these same functions on
+Its weights are trained on SemCor by tests/tools/train_prior.py, which calls these same functions on
 PyTorch tensors.
 """
 

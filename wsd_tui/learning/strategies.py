@@ -93,7 +93,7 @@ def gain(model: Model, pool: Rows, open: Array) -> float:
 def _comparer(rows: Rows, space: Space) -> Measure:
     """Gives the similarities of other rows to these, which have a column each."""
     points = space.embed(rows)
-    most = 1 + SPARSE_WEIGHT * bool(points.dense.size and points.columns.size)
+    most = 1 + SPARSE_WEIGHT if points.dense.size and points.columns.size else 1.0
 
     @one_thread()
     def compare(others: Rows) -> Array:
@@ -134,7 +134,8 @@ def novelty(model: Model, labelled_rows: Rows, sample: Rows) -> Measure:
     rivals = oddness(sample, compare(sample))
 
     def measure(rows: Rows) -> Array:
-        scores = oddness(rows, similar := compare(rows))
+        similar = compare(rows)
+        scores = oddness(rows, similar)
         repeats = np.where(rivals > scores[:, None], similar, 0).max(axis=1, initial=0.15)
         return np.asarray(scores - repeats / 2)
 
@@ -148,7 +149,8 @@ def groups(rows: Rows, count: int) -> Array:
     landmarks = rows[:: -(-len(rows) // 256) or 1]
     profiles = similarity(rows, landmarks)
     profiles /= np.linalg.norm(profiles, axis=1, keepdims=True) + 1e-12
-    if (count := min(count, len(np.unique(profiles.round(6), axis=0)))) < 2:
+    count = min(count, len(np.unique(profiles.round(6), axis=0)))
+    if count < 2:
         return np.zeros(len(rows), int)
     with one_thread():
         found = KMeans(count, n_init=4, random_state=0).fit_predict(profiles)

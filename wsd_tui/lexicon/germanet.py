@@ -5,20 +5,20 @@ from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 from typing import Any
 
-from wsd_tui import resources
 from wsd_tui.domain import Progress, Word, WsdError
-from wsd_tui.lexicon.index import Index, Rows
-from wsd_tui.lexicon.network import Entry, Synset, rows
+from wsd_tui.lexicon.index import Index, IndexRows
+from wsd_tui.lexicon.network import LemmaEntry, Synset, rows
+from wsd_tui.resources import installation
 
 _POS = {"nomen": "n", "verben": "v", "adj": "a"}
 
 
 def index(name: str, progress: Progress) -> Index:
-    resources.require("germanet")
+    installation.require("germanet")
     folder = Path(name).expanduser().absolute()
     if not (folder / "gn_relations.xml").is_file():
         raise WsdError(f"{folder}: has no gn_relations.xml; give the folder of GermaNet's XML files")
-    return Index(str(folder), resources.stamp(folder), lambda: _rows(folder, progress))
+    return Index(str(folder), installation.stamp(folder), lambda: _rows(folder, progress))
 
 
 def _load(folder: Path) -> tuple[Any, dict[str, str]]:
@@ -47,7 +47,7 @@ def _links(element: Any) -> dict[str, list[str]]:
     return links
 
 
-def _rows(folder: Path, progress: Progress) -> Rows:
+def _rows(folder: Path, progress: Progress) -> IndexRows:
     progress("Indexing GermaNet, once", 0, None)
     network, paraphrases = _load(folder)
     synsets = {id: Synset([], paraphrases[id], [], _links(synset)) for id, synset in network.synsets.items()}
@@ -61,5 +61,5 @@ def _rows(folder: Path, progress: Progress) -> Rows:
         antonyms = [network.lexunits[id].orthform for id in _links(unit).get("antonym", ())]
         gloss = "; ".join(each.wiktionary_sense for each in unit.wiktionary_paraphrases)
         examples = list(filter(None, unit.examples))
-        entries.append(Entry(*word, unit.id, unit.synset.id, antonyms, gloss=gloss, examples=examples))
+        entries.append(LemmaEntry(*word, unit.id, unit.synset.id, antonyms, gloss=gloss, examples=examples))
     return rows(synsets, entries, forms)

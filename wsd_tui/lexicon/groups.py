@@ -28,7 +28,8 @@ def resolve_groups(senses: Sequence[Sense], wordnet: Lexicon) -> tuple[list[Sens
     for sense in senses:
         found = []
         for member in sense.members:
-            if number := _NUMBER.fullmatch(member):
+            number = _NUMBER.fullmatch(member)
+            if number:
                 known = fine_senses(sense.word) if sense.pos else ()
                 matches = [fine for fine in known if fine.rank == int(number[1])]
                 if number[2] not in (None, "3", "3.0"):

@@ -9,12 +9,12 @@ from typing import TypeVar
 
 from msgspec import msgpack
 
-from wsd_tui import resources
 from wsd_tui.domain import WsdError
 from wsd_tui.files import replacing, safe_name
+from wsd_tui.resources import installation
 
 T = TypeVar("T")
-Rows = Iterable[tuple[str, object]]
+IndexRows = Iterable[tuple[str, object]]
 
 VERSION = 3  # raise it when any builder's rows change
 _STAMP = "\0stamp"
@@ -27,9 +27,9 @@ def _bytes(key: str) -> bytes:
 class Index:
     """Opens in a millisecond, serves any thread, and builds itself anew when it is stale or damaged."""
 
-    def __init__(self, source: str, stamp: str, build: Callable[[], Rows]) -> None:
+    def __init__(self, source: str, stamp: str, build: Callable[[], IndexRows]) -> None:
         self._source = source
-        self._path = resources.cache_folder() / "indexes" / f"{safe_name(f'{VERSION} {source}')}.sqlite"
+        self._path = installation.cache_folder() / "indexes" / f"{safe_name(f'{VERSION} {source}')}.sqlite"
         self._stamp = stamp
         self._build = build
         self._lock = threading.Lock()
@@ -75,6 +75,6 @@ class Index:
             checked = ((key, rows[key], zlib.crc32(rows[key])) for key in sorted(rows))
             database.executemany("INSERT INTO map VALUES (?, ?, ?)", checked)
             database.commit()
-            with resources.writing("WSD_TUI_CACHE"), replacing(self._path, durable=False) as stream:
+            with installation.writing("WSD_TUI_CACHE"), replacing(self._path, durable=False) as stream:
                 stream.write(database.serialize())
         self._connect()

@@ -4,10 +4,10 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from wsd_tui import resources
 from wsd_tui.domain import Progress, Word, WsdError, clean_lemma, part_of_speech
-from wsd_tui.lexicon.index import Index, Rows
-from wsd_tui.lexicon.network import Entry, Synset, rows
+from wsd_tui.lexicon.index import Index, IndexRows
+from wsd_tui.lexicon.network import LemmaEntry, Synset, rows
+from wsd_tui.resources import installation
 from wsd_tui.text.languages import same_language
 
 _Element = dict[str, Any]
@@ -16,17 +16,17 @@ _RELATIONS = {"hypernym": "hypernym", "hyponym": "hyponym", "mero": "meronym", "
 
 def index(name: str, language: str, progress: Progress) -> Index:
     """The index of a file, or else of a lexicon in wn's database."""
-    resources.require("wn")
+    installation.require("wn")
     path = Path(name).expanduser().absolute()
     if path.is_file():
-        source, stamp = str(path), resources.stamp(path)
+        source, stamp = str(path), installation.stamp(path)
     else:
         import wn
 
         database = wn.config.database_path
-        source, stamp = f"wn:{name}", resources.stamp(database) if database.exists() else ""
+        source, stamp = f"wn:{name}", installation.stamp(database) if database.exists() else ""
 
-    def build() -> Rows:
+    def build() -> IndexRows:
         import wn
 
         progress(f"Indexing {name}, once", 0, None)
@@ -62,7 +62,8 @@ def _installed(name: str) -> list[_Element]:
     if not lexicons:
         raise WsdError(f"{name}: no such file or installed wordnet; try `python -m wn download {name}`")
     with tempfile.TemporaryDirectory() as folder:
-        wn.export(lexicons[-1:], path := Path(folder, "lexicon.xml"))
+        path = Path(folder, "lexicon.xml")
+        wn.export(lexicons[-1:], path)
         return _read(path)
 
 
@@ -73,12 +74,13 @@ def _texts(element: _Element, kind: str) -> list[str]:
 def _links(element: _Element) -> dict[str, list[str]]:
     links: dict[str, list[str]] = {}
     for link in element.get("relations", ()):
-        if relation := next((ours for part, ours in _RELATIONS.items() if part in link["relType"]), None):
+        relation = next((ours for part, ours in _RELATIONS.items() if part in link["relType"]), None)
+        if relation:
             links.setdefault(relation, []).append(link["target"])
     return links
 
 
-def _rows(lexicons: list[_Element]) -> Rows:
+def _rows(lexicons: list[_Element]) -> IndexRows:
     synsets = {
         each["id"]: Synset([], "; ".join(_texts(each, "definitions")), _texts(each, "examples"), _links(each))
         for lexicon in lexicons
@@ -87,7 +89,8 @@ def _rows(lexicons: list[_Element]) -> Rows:
     senses: dict[str, tuple[Word, int, _Element]] = {}
     forms = []
     for entry in (entry for lexicon in lexicons for entry in lexicon.get("entries", ())):
-        if pos := part_of_speech(entry["lemma"]["partOfSpeech"]):
+        pos = part_of_speech(entry["lemma"]["partOfSpeech"])
+        if pos:
             word = Word(clean_lemma(entry["lemma"]["writtenForm"]), pos)
             forms += [(form["writtenForm"], word) for form in entry.get("forms", ())]
             for place, sense in enumerate(entry.get("senses", ()), 1):
@@ -95,7 +98,7 @@ def _rows(lexicons: list[_Element]) -> Rows:
                 if sense["synset"] in synsets:
                     synsets[sense["synset"]].lemmas.append(word.lemma)
     entries = [
-        Entry(
+        LemmaEntry(
             *word,
             sense["id"],
             sense["synset"],

@@ -9,7 +9,7 @@ from msgspec import Struct, msgpack
 
 from wsd_tui.domain import Sense, Word, WsdError, clean_lemma
 from wsd_tui.lexicon import RELATIONS
-from wsd_tui.lexicon.index import Index, Rows
+from wsd_tui.lexicon.index import Index, IndexRows
 from wsd_tui.text.spelling import lemmatise
 
 # The rules of detachment of WordNet's Morphy, as (ending, replacement).
@@ -34,7 +34,7 @@ class Synset(Struct, array_like=True, gc=False):
     links: dict[str, list[str]]  # from a relation to the ids of synsets
 
 
-class Entry(Struct, array_like=True, gc=False):
+class LemmaEntry(Struct, array_like=True, gc=False):
     """A lemma's place in a synset."""
 
     lemma: str
@@ -49,7 +49,7 @@ class Entry(Struct, array_like=True, gc=False):
 
 
 _SYNSET = msgpack.Decoder(Synset)
-_ENTRIES = msgpack.Decoder(list[Entry])
+_ENTRIES = msgpack.Decoder(list[LemmaEntry])
 _BASES = msgpack.Decoder(list[Word])
 
 
@@ -57,9 +57,9 @@ def _folded(text: str) -> str:
     return clean_lemma(text).lower()
 
 
-def rows(synsets: dict[str, Synset], entries: Iterable[Entry], forms: Iterable[tuple[str, Word]]) -> Rows:
+def rows(synsets: dict[str, Synset], entries: Iterable[LemmaEntry], forms: Iterable[tuple[str, Word]]) -> IndexRows:
     """The content of a Network's index. `forms` pairs irregular forms with their lemmas."""
-    lists: dict[str, list[Entry | Word]] = defaultdict(list)
+    lists: dict[str, list[LemmaEntry | Word]] = defaultdict(list)
     for entry in sorted(entries, key=lambda entry: "nvar".index(entry.pos)):
         lists[f"w{_folded(entry.lemma)}"].append(entry)
     for form, word in forms:
@@ -81,7 +81,7 @@ class Network:
         # A wordnet may link to synsets that it does not hold.
         return self._index.get(f"s{id}", _SYNSET) or Synset([], "", [], {})
 
-    def _entries(self, lemma: str, pos: str) -> list[Entry]:
+    def _entries(self, lemma: str, pos: str) -> list[LemmaEntry]:
         entries = self._index.get(f"w{_folded(lemma)}", _ENTRIES) or []
         return [entry for entry in entries if pos in ("", entry.pos)]
 
@@ -106,7 +106,8 @@ class Network:
 
     def own_name(self, word: Word, name: str) -> str | None:
         entries, name = self._entries(*word), name.strip().lower()
-        if synset := _SYNSET_NAME.fullmatch(name):
+        synset = _SYNSET_NAME.fullmatch(name)
+        if synset:
             ids = self._synsets_named(synset[1], synset[2], int(synset[3]))
             found = [entry.name for entry in entries if entry.synset in ids]
         else:  # some keys have the type of a head adjective for its satellite, or a mark of its position

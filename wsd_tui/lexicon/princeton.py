@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from wsd_tui import nltk_packages, resources
 from wsd_tui.domain import Progress, Word
-from wsd_tui.lexicon.index import Index, Rows
-from wsd_tui.lexicon.network import Entry, Synset, rows
+from wsd_tui.lexicon.index import Index, IndexRows
+from wsd_tui.lexicon.network import LemmaEntry, Synset, rows
+from wsd_tui.resources import installation, nltk_packages
 
 _FILES = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
 _POS = dict(zip("12345", "nvara", strict=True))
@@ -28,8 +28,8 @@ def key_word(key: str) -> Word:
 
 
 def index(progress: Progress) -> Index:
-    place = resources.obtain("wordnet", progress)
-    return Index(str(place), resources.stamp(place), lambda: _rows(place, progress))
+    place = installation.obtain("wordnet", progress)
+    return Index(str(place), installation.stamp(place), lambda: _rows(place, progress))
 
 
 def _gloss(text: str) -> tuple[str, list[str]]:
@@ -41,7 +41,7 @@ def _gloss(text: str) -> tuple[str, list[str]]:
     return text[: match.start()].strip("; "), [example for example in examples if example.strip(";)")]
 
 
-def _rows(place: Path, progress: Progress) -> Rows:
+def _rows(place: Path, progress: Progress) -> IndexRows:
     what = "Indexing WordNet, once"
     progress(what, 0, 6)
     files = {name: data.decode().splitlines() for name, data in nltk_packages.read("wordnet", place).items()}
@@ -61,7 +61,7 @@ def _rows(place: Path, progress: Progress) -> Rows:
         key, offset, rank, count = line.split()
         lemma, pos = key_word(key)
         opposed = antonyms.get((pos + offset, lemma), [])
-        entries.append(Entry(lemma, pos, key, pos + offset, opposed, int(rank), int(count)))
+        entries.append(LemmaEntry(lemma, pos, key, pos + offset, opposed, int(rank), int(count)))
     entries.sort(key=lambda entry: entry.rank)
     progress(what, 5, 6)
     yield from rows(synsets, entries, _exceptions(files))
@@ -75,7 +75,8 @@ def _synset(line: str, id: str, opposites: list[tuple[str, int, str, int]]) -> S
     end = 4 + 2 * int(fields[3], 16)
     links: dict[str, list[str]] = {}
     for at in range(end + 1, end + 1 + 4 * int(fields[end]), 4):
-        if relation := _POINTERS.get(fields[at][0]):
+        relation = _POINTERS.get(fields[at][0])
+        if relation:
             target = fields[at + 2].replace("s", "a") + fields[at + 1]
             if relation == "antonym":
                 here, there = divmod(int(fields[at + 3], 16), 256)

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 from msgspec import msgpack
 
-from wsd_tui import nltk_packages, resources
 from wsd_tui.domain import Item, Progress, Record, Span, Word, clean_lemma, quiet
-from wsd_tui.lexicon.index import Index, Rows
+from wsd_tui.lexicon.index import Index, IndexRows
 from wsd_tui.lexicon.princeton import key_word, unmarked
+from wsd_tui.resources import installation, nltk_packages
 
 if TYPE_CHECKING:
     from lxml.etree import _Element
@@ -26,8 +26,8 @@ class SemCor:
     """The first use indexes the corpus; after that a word costs milliseconds."""
 
     def __init__(self, progress: Progress = quiet) -> None:
-        wordnet, place = resources.obtain("wordnet", progress), resources.obtain("semcor", progress)
-        self._index = Index(str(place), resources.stamp(place), lambda: _rows(place, wordnet, progress))
+        wordnet, place = installation.obtain("wordnet", progress), installation.obtain("semcor", progress)
+        self._index = Index(str(place), installation.stamp(place), lambda: _rows(place, wordnet, progress))
 
     def words(self) -> list[Word]:
         """Every word that has an example, in lower case."""
@@ -45,7 +45,7 @@ class SemCor:
         return records
 
 
-def _rows(place: Path, wordnet: Path, progress: Progress) -> Rows:
+def _rows(place: Path, wordnet: Path, progress: Progress) -> IndexRows:
     from lxml import etree
 
     what = "Indexing SemCor, once"
@@ -83,5 +83,6 @@ def _targets(
         if forms[at] and spans[at] and token.get("rdf") not in ("person", "group", "location"):
             lemma = token.get("lemma", "").lower()
             keys = (unmarked(f"{lemma}%{sense}") for sense in token.get("lexsn", "").split(";"))
-            if known := tuple(dict.fromkeys(key for key in keys if key in valid)):
+            known = tuple(dict.fromkeys(key for key in keys if key in valid))
+            if known:
                 yield tuple(spans[at]), known

@@ -36,10 +36,12 @@ class Agreement(Struct, frozen=True):
 
 def cohen_kappa(a: Sequence[Hashable], b: Sequence[Hashable]) -> float | None:
     """Cohen (1960). It is undefined where both gave one and the same answer throughout."""
-    n, agreed = len(a), sum(1 for x, y in zip(a, b, strict=True) if x == y)
-    second = Counter(b)
-    chance = sum(count * second[answer] for answer, count in Counter(a).items())
-    return (n * agreed - chance) / (n * n - chance) if chance < n * n else None
+    from sklearn.metrics import cohen_kappa_score
+
+    numbers = {answer: number for number, answer in enumerate({*a, *b})}
+    if len(numbers) < 2:
+        return None
+    return float(cohen_kappa_score([numbers[answer] for answer in a], [numbers[answer] for answer in b]))
 
 
 def _unlike_pairs(counts: Counter[Hashable]) -> int:

@@ -1,20 +1,18 @@
 """How far a measured figure can be trusted."""
 
-import math
 from collections.abc import Sequence
+from functools import lru_cache
 
-Z_95 = 1.959963984540054
 
-
-def wilson(hits: float, n: float) -> tuple[float, float]:
+@lru_cache(maxsize=4096)
+def wilson(hits: float, n: int) -> tuple[float, float]:
     """The 95% score interval of a proportion (Wilson 1927). Without observations it is (0, 1)."""
     if n <= 0:
         return 0.0, 1.0
-    centre = hits + Z_95**2 / 2
-    half = Z_95 * math.sqrt(hits * (n - hits) / n + Z_95**2 / 4)
-    scale = n + Z_95**2
-    # The ends are set, since rounding could leave the observed proportion outside.
-    return (centre - half) / scale if hits > 0 else 0.0, (centre + half) / scale if hits < n else 1.0
+    from scipy.stats import binomtest
+
+    low, high = binomtest(round(hits), n).proportion_ci(method="wilson")
+    return float(low), float(high)
 
 
 def paired_t_test(a: Sequence[float], b: Sequence[float]) -> float:

@@ -47,21 +47,28 @@ def score(truth: Sequence[Label], predicted: Sequence[str | None]) -> Scores:
         if label
     )
     gold: Counter[str] = Counter()
-    said: Counter[str] = Counter()
-    for (name, guess), count in pairs.items():
+    for (name, _), count in pairs.items():
         gold[name] += count
-        if guess is not None:
-            said[guess] += count
     n, hits = gold.total(), sum(pairs[name, name] for name in gold)
-    f1 = [2 * pairs[name, name] / count for name, count in (gold + said).items()]
     return Scores(
         n,
         hits / max(n, 1),
         *wilson(hits, n),
-        sum(f1) / max(len(f1), 1),
+        _macro_f1(pairs),
         {name: Recall(size, pairs[name, name], pairs[name, name] / size) for name, size in gold.most_common()},
         [Confusion(name, guess, count) for (name, guess), count in pairs.most_common() if name != guess],
     )
+
+
+def _macro_f1(pairs: Counter[tuple[str, str | None]]) -> float:
+    from sklearn.metrics import f1_score
+
+    if not pairs:
+        return 0.0
+    truth, guesses = [name for name, _ in pairs], [guess or "" for _, guess in pairs]
+    classes = sorted({*truth, *guesses} - {""})
+    weights = list(pairs.values())
+    return float(f1_score(truth, guesses, labels=classes, average="macro", sample_weight=weights, zero_division=0))
 
 
 def calibration_error(confidences: Sequence[float], hits: Sequence[bool]) -> float:

@@ -1,44 +1,51 @@
-"""The Python API. The commands and the screens do nothing that this cannot.
-
-Each part is imported where it is used, so that opening a project loads no reader and no model.
-"""
+"""The Python API. The commands and the screens do nothing that this cannot."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, Unpack, get_args
+from typing import Any, Self, Unpack, get_args
 
 import msgspec
 
 from wsd_tui import settings
-from wsd_tui.domain import NULL_CLASSES, Prediction, Progress, Record, Role, Sense, Word, WsdError, quiet
-from wsd_tui.engine.question import Mode, Question, Request
-from wsd_tui.engine.status import Status
-from wsd_tui.files import FILE_NAME, PROJECT_PARTS
-from wsd_tui.project import labelling
-from wsd_tui.project.workspace import Workspace
-from wsd_tui.store.claims import Claims
-from wsd_tui.store.events import Unfinished
+from wsd_tui.annotation import export, labels, merge, team
+from wsd_tui.annotation.senses import SenseEditor
+from wsd_tui.annotation.word_view import WordView
+from wsd_tui.corpus import add, background_add, forms, harvest, remove
+from wsd_tui.corpus.add import ReadOptions
+from wsd_tui.corpus.inputs import Inputs
+from wsd_tui.corpus.new_items import Added
+from wsd_tui.domain import Item, Label, Progress, Role, Sense, Word, WsdError, quiet
+from wsd_tui.engine.question import Mode, Request
+from wsd_tui.engine.status import Status, WordFacts
+from wsd_tui.experiments import scoring, simulated, workbench
+from wsd_tui.experiments.evaluation import Evaluation
+from wsd_tui.experiments.figures import Figure
+from wsd_tui.experiments.tuning import Tuning
+from wsd_tui.formats import Reading, read_senses, to_wire, write
+from wsd_tui.formats.reading import Row
+from wsd_tui.lexicography import concordance, sense_report
+from wsd_tui.project import creation, doctor
+from wsd_tui.resources.installation import Finding
+from wsd_tui.store.store import Store
+from wsd_tui.tagging.bundle import export_model
+from wsd_tui.tagging.tagger import Tagger
+from wsd_tui.workspace import Workspace
 
-if TYPE_CHECKING:
-    from wsd_tui.experiments.evaluation import Evaluation
-    from wsd_tui.formats import Reading
-    from wsd_tui.project.adding import ReadOptions
-    from wsd_tui.project.creating import Options
-    from wsd_tui.project.sources import Sources
-    from wsd_tui.project.staging import Added
-
-Names = str | Sequence[str | Word]
+Name = str | Word
+Names = Name | Sequence[Name]
 
 
-def _listed(names: Names) -> Sequence[str | Word]:
+def _listed(names: Names) -> Sequence[Name]:
     return [names] if isinstance(names, str | Word) else names
 
 
-class Project(Workspace):
+class Project:
     """Every method first takes in what other processes have stored. A refusal is a WsdError."""
 
-    notes: Sequence[str] = ()
-    """What `create` has to say about the settings it chose."""
+    def __init__(self, space: Workspace, notes: Sequence[str] = ()) -> None:
+        self.space = space
+        self.notes = notes
+        """What `create` has to say about the settings it chose."""
 
     @classmethod
     def create(
@@ -48,47 +55,15 @@ class Project(Workspace):
         annotator: str | None = None,
         progress: Progress = quiet,
         group: str | None = None,
-        reading: "ReadOptions | None" = None,
-        **options: Unpack["Options"],
+        reading: ReadOptions | None = None,
+        **options: Unpack[creation.Options],
     ) -> Self:
         """Make a project. The options are those of `wsd-tui init`; `reading` is for its sense table."""
-        from wsd_tui.formats import Reading, read_senses
-        from wsd_tui.project import creating, senses
-
-        if group:
-            options["shared"] = True
-        with creating.removed_on_failure(folder := Path(folder)):
-            how = Reading(creating.language_of(options), **reading or {})
-            table = read_senses(path, how) if (path := creating.sense_file(options)) else []
-            chosen, notes = creating.settle(options, table, progress)
-            notes += [f"Left out: {each}" for each in how.left_out]
-            creating.lay_out(folder, chosen, group)
-            project = cls(folder, chosen, annotator, progress)
-            if project.has_lexicon and table:
-                from wsd_tui.lexicon.groups import resolve_groups
-
-                creating.save_groups(folder, table)
-                notes += resolve_groups(table, project.lexicon)[1]
-            elif project.has_lexicon:
-                project.lexicon.senses(Word("word"))  # a lexicon that cannot be opened is refused now
-            else:
-                senses.import_table(project, table, setup=True)
-            if source := creating.source_file(options):
-                added = project.add(source, role="source")
-                notes += [
-                    f"The source is {source}: {added.added:,} examples.",
-                    *(f"Left out: {each}." for each in added.left_out),
-                ]
-        project.notes = notes
-        return project
+        return cls(*creation.create(Path(folder), options, reading or {}, group, annotator, progress))
 
     @classmethod
     def open(cls, folder: str | Path, *, annotator: str | None = None, progress: Progress = quiet) -> Self:
-        from wsd_tui.project.trust import check_trusted
-
-        chosen = settings.load(folder := Path(folder))
-        check_trusted(folder, chosen)
-        return cls(folder, chosen, annotator, progress)
+        return cls(Workspace.open(Path(folder), annotator, progress))
 
     def close(self) -> None:
         """Labels are on the disk already. This puts them back if a checkout has since removed their file."""
@@ -100,26 +75,82 @@ class Project(Workspace):
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _fresh(self) -> Workspace:
+        self.store.refresh()
+        return self.space
+
+    def _reading(self, *, labels: bool = True, **options: Unpack[ReadOptions]) -> Reading:
+        return Reading(self.settings.language, labels=labels, **options)
+
+    # What it is
+
+    @property
+    def store(self) -> Store:
+        """`store.db` is the TinyDB database of events."""
+        return self.space.store
+
+    @property
+    def folder(self) -> Path:
+        assert self.space.folder is not None
+        return self.space.folder
+
+    @property
+    def settings(self) -> settings.Settings:
+        return self.space.settings
+
+    @property
+    def annotator(self) -> str:
+        return self.space.annotator
+
     def configure(self, **changes: Any) -> None:
         """Change settings in wsd.toml."""
-        if self.folder is not None:
-            values = msgspec.to_builtins(settings.load(self.folder)) | changes
-            settings.save(changed := settings.checked(values, str(self.folder)), self.folder)
-            self.use(changed)
+        values = msgspec.to_builtins(settings.load(self.folder)) | changes
+        changed = settings.checked(values, str(self.folder))
+        settings.save(changed, self.folder)
+        self.space = self.space.with_settings(changed)
 
     def reseed(self, seed: int | None) -> None:
         """Choose differently from here on. The audit keeps its stored order."""
         if seed not in (None, self.settings.seed):
-            self.use(msgspec.structs.replace(self.settings, seed=seed))
+            self.space = self.space.with_settings(msgspec.structs.replace(self.settings, seed=seed))
 
-    def reading(self, *, labels: bool = True, **options: Unpack["ReadOptions"]) -> "Reading":
-        from wsd_tui.formats import Reading
+    def words(self, names: Names = ()) -> list[Word]:
+        """The words with these names, or else all that have items, the commonest first."""
+        return self._fresh().pool_words(_listed(names))
 
-        return Reading(self.settings.language, labels=labels, **options)
+    def word(self, name: Name) -> Word:
+        return self._fresh().word(name)
+
+    def view(self, word: Word) -> WordView:
+        return WordView(self.space, word)
+
+    def problems(self) -> list[str]:
+        """Damaged lines of the journal, and adds that were cut short."""
+        return [*self.store.journal.damage[:3], *background_add.unfinished(self.space)]
+
+    def doctor(self, *, rebuild: bool = False) -> list[Finding]:
+        """Check all of the project's files. A finding with no `where` is a fault."""
+        if rebuild:
+            self.space = doctor.rebuilt(self.space, self.folder)
+        return [Finding("project", str(self.folder), ""), *doctor.check(self.space, self.folder)]
+
+    def check_options(self, **options: Any) -> None:
+        """Refuse options of `init` that say something else than this project does."""
+        creation.check_agree(options, self.space)
+
+    def load_encoder(self) -> None:
+        """Fetch and load the encoder now, rather than when it is first needed."""
+        self.space.featuriser.load_encoder()
+
+    def find_encoder(self) -> Finding:
+        """Whether the encoder works without a download."""
+        return doctor.encoder(self.space)
+
+    # Text
 
     def add(
         self,
-        sources: "Sources",
+        sources: Inputs,
         *,
         lemmas: Names = (),
         top: int | None = None,
@@ -127,22 +158,55 @@ class Project(Workspace):
         without_labels: bool = False,
         id_prefix: str = "",
         dry_run: bool = False,
-        first: int | None = None,
-        unfinished: Unfinished | None = None,
-        **options: Unpack["ReadOptions"],
-    ) -> "Added":
+        **options: Unpack[ReadOptions],
+    ) -> Added:
         """Add files, folders or items given as dicts, all or nothing."""
-        from wsd_tui.project.adding import add
+        reading = self._reading(labels=not without_labels, **options)
+        more: dict[str, Any] = {"top": top, "role": role, "id_prefix": id_prefix, "dry_run": dry_run}
+        return add.add(self._fresh(), sources, reading, lemmas=_listed(lemmas), **more)
 
-        self.store.refresh()
-        reading = self.reading(labels=not without_labels, **options)
-        more: dict[str, Any] = {"id_prefix": id_prefix, "dry_run": dry_run, "first": first, "unfinished": unfinished}
-        return add(self, sources, reading, lemmas=_listed(lemmas), top=top, role=role, **more)
+    def harvest(self, lemmas: Names, *, site: str | None = None, pages: int = 20) -> Added:
+        """Add sentences from Wikipedia or another MediaWiki site. Only the lemmas are sent."""
+        return harvest.harvest(self._fresh(), [Word.parse(str(name)) for name in _listed(lemmas)], site, pages)
 
-    def senses(self, lemma: str | Word) -> list[Sense]:
+    def remove(self, files: str | Path | Sequence[str | Path] = (), *, lemmas: Names = (), force: bool = False) -> int:
+        """Take back the adds of some files or lemmas, or else the last add. Returns how many uses went."""
+        paths = [Path(files)] if isinstance(files, str | Path) else [Path(file) for file in files]
+        return remove.remove(self._fresh(), paths, [self.word(name) for name in _listed(lemmas)], force=force)
+
+    def forms(self, lemma: Name, *, add: Sequence[str] = (), remove: Sequence[str] = ()) -> dict[str, int]:
+        """The forms of a lemma with their hits, after adding and removing some."""
+        if add or remove:
+            self.edit_forms(lemma, add, remove)
+        return forms.forms(self.space, self.word(lemma))
+
+    def edit_forms(self, lemma: Name, added: Sequence[str], removed: Sequence[str]) -> list[str]:
+        """Returns notes on text that could not be searched for the new forms."""
+        return forms.edit_forms(self.space, self.word(lemma), added, removed)
+
+    # Senses
+
+    def senses(self, lemma: Name) -> list[Sense]:
         """A word's menu."""
-        self.store.refresh()
         return self.store.senses(self.word(lemma))
+
+    def all_senses(self, lemmas: Names = ()) -> list[Sense]:
+        """The senses of some lemmas, or else of all, each once."""
+        words = [self.word(name) for name in _listed(lemmas)] or self._fresh().words()
+        found = (sense for word in words for sense in self.store.senses(word))
+        return list({(sense.lemma, sense.id): sense for sense in found}.values())
+
+    @property
+    def edit_senses(self) -> SenseEditor:
+        """`add`, `rename`, `regloss`, `merge`, `split`, `retire` and `take_table`."""
+        return SenseEditor(self._fresh())
+
+    def read_senses(self, file: str | Path, **options: Unpack[ReadOptions]) -> tuple[list[Sense], list[str]]:
+        """The senses in a table, and notes on what was left out."""
+        reading = self._reading(**options)
+        return read_senses(file, reading), reading.left_out
+
+    # Labels
 
     def next(
         self,
@@ -157,29 +221,18 @@ class Project(Workspace):
         if mode not in get_args(Mode) or count < 0:
             raise WsdError(f"give a count of 0 or more, and a mode of {', '.join(get_args(Mode))}")
         self.reseed(seed)
-        claims = self.folder and Claims(self.folder, self.annotator)
-        taken = frozenset(claims.of_others() if claims else ())
-        self.store.refresh()
-        word = self.word(lemma) if lemma else None
-        questions = self.queue.next(Request(self.annotator, count, per_lemma, word, mode, taken=taken))
-        if claims and self.settings.shared:
+        claims = self.space.claims
+        taken = frozenset(claims.of_others())
+        space = self._fresh()
+        word = space.word(lemma) if lemma else None
+        questions = space.queue.next(Request(self.annotator, count, per_lemma, word, mode, taken=taken))
+        if self.settings.shared:
             claims.hold(question.item.key for question in questions if question.reason != "overlap")
-        return list(map(self._wire, questions))
-
-    def _wire(self, question: Question) -> dict[str, Any]:
-        from wsd_tui.formats import to_wire
-
-        item, prediction = question.item, None if question.blind else Prediction()
-        if question.probabilities:
-            best = max(question.probabilities, key=question.probabilities.__getitem__)
-            name = None if best in NULL_CLASSES else self.store.names(item.word)[best]
-            prediction = Prediction(name, round(question.probabilities[best], 4))
-        item = msgspec.structs.replace(item, id=self.store.ids().of(item))
-        return to_wire(Record(item), prediction) | {"reason": question.reason}
+        return [to_wire(*export.asked(space, question)) | {"reason": question.reason} for question in questions]
 
     def held_by_others(self) -> int:
         """How many items other annotators have been given and not answered yet."""
-        return len(Claims(self.folder, self.annotator).of_others()) if self.folder else 0
+        return len(self.space.claims.of_others())
 
     def label(
         self,
@@ -193,39 +246,102 @@ class Project(Workspace):
 
         `more` takes `outcome`, `flag` and `note`. Returns how many labels were new.
         """
-        self.store.refresh()
         if isinstance(item, str | int | Mapping):
             answer = dict(item) if isinstance(item, Mapping) else {"id": item}
             item = [answer | more | ({} if sense is None else {"sense": sense})]
         answers = ((f"answer {number}", answer) for number, answer in enumerate(item, 1))
-        return labelling.label(self, answers, ruling=adjudicate)[0]
+        return self.label_placed(answers, adjudicate=adjudicate)[0]
+
+    def label_placed(
+        self, answers: Iterable[tuple[str, Mapping[str, Any]]], *, adjudicate: bool = False
+    ) -> tuple[int, list[Sense]]:
+        """Like `label`, with each answer after its place in a file. Also returns the senses that were made."""
+        return labels.label(self._fresh(), answers, ruling=adjudicate)
+
+    def label_lines(self, word: Word, keys: Sequence[str], label: Label | str) -> str:
+        """Give many items one label, or the sense of a name, as one step. Says what it did."""
+        if isinstance(label, str):
+            label = (self.edit_senses.find(word, label).id,)
+        return labels.label_many(self._fresh(), word, keys, label)
+
+    def item(self, item_id: str, of: Word | None = None) -> Item:
+        return labels.find_item(self._fresh(), item_id, of)
 
     def undo(self) -> str:
         """Take back this annotator's last step, and say what it was."""
-        self.store.refresh()
-        return labelling.described(self, labelling.undo(self))
+        return labels.described(self.space, labels.undo(self._fresh()))
 
-    def tag(
-        self, sources: "Sources", *, all_words: bool = False, threshold: float = 0.0, **options: Unpack["ReadOptions"]
-    ) -> list[dict[str, Any]]:
-        """Tag files, folders or dicts; {"text": "..."} is a raw sentence. Their labels are never read."""
-        from wsd_tui.project.tagger import Tagger
+    # Teams
 
-        self.store.refresh()
-        return Tagger(self).tag(sources, all_words=all_words, threshold=threshold, **options)
+    def agreement(self, lemmas: Names = (), *, overlap: int | None = None) -> team.Agreements:
+        """How well the annotators agree, after making the overlap sample so large."""
+        if overlap:
+            team.draw_overlap(self._fresh(), overlap)
+        return team.agreements(self.space, self.words(lemmas))
+
+    def disputes(self) -> list[team.Dispute]:
+        return team.disputes(self._fresh())
+
+    def merge(self, copy: str | Path) -> merge.Merged:
+        """Take in a copy of the project that was labelled elsewhere."""
+        return merge.merge(self._fresh(), Path(copy))
+
+    # Reading and measuring
+
+    def concordance(
+        self, lemma: Name, filter: str = "", sort: concordance.Order = "corpus", like: str = ""
+    ) -> concordance.Listing:
+        """A word's uses as lines. `like` is the id of an item, whose nearest neighbours then come first."""
+        word = self.word(lemma)
+        query = (
+            concordance.Query(filter, "like", self.item(like, word).key) if like else concordance.Query(filter, sort)
+        )
+        return concordance.listing(self.space, word, query)
+
+    def sense_report(self, lemmas: Names = ()) -> list[dict[str, Any]]:
+        return list(sense_report.sense_report(self.space, self.words(lemmas)))
 
     def status(self) -> Status:
-        self.store.refresh()
-        return self.reporter.status(self.progress)
+        return self._fresh().reporter.status(self.space.progress)
+
+    def status_of(self, lemma: Name) -> WordFacts:
+        return self.space.reporter.summary(self.word(lemma)).facts
 
     def evaluate(
-        self, gold: "Sources | None" = None, *, folds: int | None = None, **options: Unpack["ReadOptions"]
-    ) -> "Evaluation":
+        self, gold: Inputs | None = None, *, folds: int | None = None, **options: Unpack[ReadOptions]
+    ) -> Evaluation:
         """Score the model on a labelled file, else on the project's gold set, else by cross-validation."""
-        from wsd_tui.project.experimenting import evaluate
+        return scoring.evaluate(self._fresh(), gold, self._reading(**options), folds)
 
-        self.store.refresh()
-        return evaluate(self, gold, self.reading(**options), folds)
+    def simulate(
+        self,
+        pool: Inputs | None = None,
+        test: Inputs | None = None,
+        *,
+        reading: ReadOptions | None = None,
+        **options: Any,
+    ) -> Figure:
+        """Learning curves from answering the engine's questions with a labelled pool. The options are the command's."""
+        setup = simulated.setup(self._fresh(), pool, test, self._reading(**reading or {}))
+        return simulated.figure(self.space, setup, **options)
+
+    @property
+    def workbench(self) -> workbench.Workbench:
+        """Trying features on a word, and choosing its own."""
+        return workbench.Workbench(self._fresh())
+
+    def tune(self, lemmas: Names = (), *, dry_run: bool = False) -> list[Tuning]:
+        """Search for each lemma's best features, and keep them where they show a gain."""
+        bench = self.workbench
+        return [bench.tune(word, save=not dry_run) for word in bench.labelled_words(_listed(lemmas))]
+
+    # Results
+
+    def tag(
+        self, sources: Inputs, *, all_words: bool = False, threshold: float = 0.0, **options: Unpack[ReadOptions]
+    ) -> list[dict[str, Any]]:
+        """Tag files, folders or dicts; {"text": "..."} is a raw sentence. Their labels are never read."""
+        return Tagger(self._fresh()).tag(sources, all_words=all_words, threshold=threshold, **options)
 
     def export(
         self,
@@ -237,38 +353,30 @@ class Project(Workspace):
         force: bool = False,
     ) -> list[dict[str, Any]]:
         """The labelled items, every item with its prediction, or everyone's answers. With a path they go there."""
-        from wsd_tui.formats import to_wire, write
-
+        rows = self.rows(everything=everything, judgements=judgements)
         if path is None:
-            return [to_wire(*row) for row in self.rows(everything=everything, judgements=judgements)]
-        write(self.rows(everything=everything, judgements=judgements), format, self.output(path), force=force)
+            return [to_wire(*row) for row in rows]
+        write(rows, format, self.output(path), force=force)
         return []
 
-    def rows(
-        self, *, everything: bool = False, judgements: bool = False, lemmas: Names = ()
-    ) -> Iterator[tuple[Record, Prediction | None]]:
+    def rows(self, *, everything: bool = False, judgements: bool = False, lemmas: Names = ()) -> Iterator[Row]:
         """What `export` gives, as a stream."""
-        from wsd_tui.project import exporting
-
-        self.store.refresh()
-        words = [self.word(name) for name in _listed(lemmas)]
         if everything and judgements:
             raise WsdError("an export has either every item or every answer; ask for one of them")
+        space, words = self._fresh(), [self.word(name) for name in _listed(lemmas)]
         if everything:
-            return exporting.with_predictions(self, words)
-        records = exporting.judgements(self, words) if judgements else exporting.labelled(self, words)
+            return export.with_predictions(space, words)
+        records = export.judgements(space, words) if judgements else export.labelled(space, words)
         return ((record, None) for record in records)
+
+    def unsettled(self, lemmas: Names = ()) -> list[str]:
+        """Notes on the labels that an export lacks, or has only for the time being."""
+        return export.unsettled(self.space, self.words(lemmas))
 
     def output(self, path: str | Path) -> Path:
         """A path to write to, refused if the project keeps its own data there."""
-        own = [(self.folder / name).resolve() for name in (*PROJECT_PARTS, FILE_NAME) if self.folder]
-        if any(Path(path).resolve().is_relative_to(each) for each in own):
-            raise WsdError(f"{path}: the project keeps its own data there; write somewhere else")
-        return Path(path)
+        return self.space.output(Path(path))
 
     def export_model(self, folder: str | Path, *, force: bool = False) -> None:
         """Write a tagger to ship. It holds none of the project's sentences."""
-        from wsd_tui.project.shipping import export_model
-
-        self.store.refresh()
-        export_model(self, self.output(folder), force=force)
+        export_model(self._fresh(), self.output(folder), force=force)

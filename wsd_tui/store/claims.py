@@ -15,13 +15,17 @@ LAPSE = 120.0  # seconds
 
 
 class Claims:
-    def __init__(self, project: Path, annotator: str) -> None:
-        self._path = project / "cache" / "claims" / safe_name(annotator.casefold())
+    def __init__(self, project: Path | None, annotator: str) -> None:
+        """A project in memory has no other annotators."""
+        self._path = project and project / "cache" / "claims" / safe_name(annotator.casefold())
 
     def hold(self, keys: Iterable[str]) -> None:
         """Claim these items, and give up any others."""
+        if self._path is None:
+            return
         with suppress(OSError):
-            if new := not self._path.is_file() or self._path.is_symlink():
+            new = not self._path.is_file() or self._path.is_symlink()
+            if new:
                 self._path.unlink(missing_ok=True)
                 make_folder(self._path.parent)
             # In place, since replacing or emptying a file makes some file systems wait for the disk.
@@ -32,12 +36,14 @@ class Claims:
 
     def release(self, keys: Iterable[str]) -> None:
         with suppress(OSError, ValueError):
-            held = self._path.read_text().split()
-            if not set(held).isdisjoint(done := set(keys)):
+            held, done = self._path.read_text().split() if self._path else [], set(keys)
+            if not done.isdisjoint(held):
                 self.hold(key for key in held if key not in done)
 
     def of_others(self) -> set[str]:
         keys: set[str] = set()
+        if self._path is None:
+            return keys
         with suppress(OSError), os.scandir(self._path.parent) as entries:
             for entry in entries:
                 with suppress(OSError, ValueError):

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 import numpy as np
 
 from wsd_tui.domain import Item, Word, digest
+from wsd_tui.store.item_files import ID, KEY
 from wsd_tui.store.items import Items
 from wsd_tui.store.keys import keys_of, number
-from wsd_tui.store.shelf import ID, KEY
 
 
 def id_suffix(item: Item) -> str:
@@ -25,7 +25,8 @@ class Ids:
             return
         names = [np.where(index[:, ID] == 0, index[:, KEY], index[:, ID]) for index in indexes.values()]
         owners = [index[:, KEY] ^ np.uint64(number(str(word))) for word, index in indexes.items()]
-        order = np.argsort(every_name := np.concatenate(names))
+        every_name = np.concatenate(names)
+        order = np.argsort(every_name)
         name, owner = every_name[order], np.concatenate(owners)[order]
         shared = name[1:][(name[1:] == name[:-1]) & (owner[1:] != owner[:-1])]
         for (word, index), own in zip(indexes.items(), names, strict=True) if len(shared) else ():

@@ -113,7 +113,7 @@ class Inventory:
             for sense in map(self._with_merged, active):
                 name = f"{sense.name}.{sense.pos}" if kinds[sense.name] > 1 and sense.pos else sense.name
                 seen[name] += 1
-                menu.append(replace(sense, name=name + f" ({seen[name]})" * (seen[name] > 1)))
+                menu.append(replace(sense, name=name if seen[name] == 1 else f"{name} ({seen[name]})"))
             self._menus[pos] = menu
         return self._menus[pos]
 

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wsd_tui.domain import Item, Record
+from wsd_tui.store.item_files import FORM, KEY, OFFSET, ItemFiles
 from wsd_tui.store.keys import Numbers, keys_of, number, numbers, scrambled
-from wsd_tui.store.shelf import FORM, KEY, OFFSET, Shelf
 
 
 class Items:
@@ -16,7 +16,7 @@ class Items:
 
     def __init__(
         self,
-        shelf: Shelf,
+        item_files: ItemFiles,
         files: Sequence[str],
         seed: int = 0,
         without: Numbers | None = None,
@@ -28,13 +28,13 @@ class Items:
 
         `kept` has further files, each with the only keys that count in it.
         """
-        indexes = [shelf.index(file) for file in files]
+        indexes = [item_files.index(file) for file in files]
         for file, keys in kept.items():
-            index = shelf.index(file)
+            index = item_files.index(file)
             earlier = np.concatenate([each[:, KEY] for each in indexes[len(files) :]] or [numbers([])])
             indexes.append(index[np.isin(index[:, KEY], numbers(keys)) & ~np.isin(index[:, KEY], earlier)])
         files = [*files, *kept]
-        self._shelf, self._files, self._seed = shelf, files, seed
+        self._item_files, self._files, self._seed = item_files, files, seed
         index = indexes[0] if len(indexes) == 1 else np.concatenate([*indexes, np.empty((0, 4), np.uint64)])
         file_numbers = np.repeat(np.arange(len(files), dtype=np.int32), [len(each) for each in indexes])
         wanted = np.ones(len(index), bool)
@@ -105,10 +105,10 @@ class Items:
         found: dict[int, Record] = {}
         for file_number in set(self._file_numbers[rows].tolist()):
             file = self._files[file_number]
-            with self._shelf.open(file) as stream:
+            with self._item_files.open(file) as stream:
                 for row in np.sort(rows[self._file_numbers[rows] == file_number]).tolist():
                     stream.seek(int(self.index[row, OFFSET]))
-                    found[row] = self._shelf.decoded(file, stream.readline())
+                    found[row] = self._item_files.decoded(file, stream.readline())
         return [found[row] for row in rows.tolist()]
 
     def records(self, keys: Iterable[str] | None = None) -> Iterator[Record]:

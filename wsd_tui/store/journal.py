@@ -73,7 +73,8 @@ class JournalStorage(Storage):
     def holds(self, event: Event) -> bool:
         if event.clock > self.snapshot.horizon:
             return event.id in self.loose
-        if (lemma := event.word.lemma) not in self._packed_ids:
+        lemma = event.word.lemma
+        if lemma not in self._packed_ids:
             self._packed_ids[lemma] = {each.id for each in self.snapshot.unpacked(lemma)}
         return event.id in self.loose or event.id in self._packed_ids[lemma]
 
@@ -153,7 +154,8 @@ class JournalStorage(Storage):
     def _store(self, folder: Path, line: bytes) -> None:
         path = self._path if self._intact() else None
         try:
-            if new := path is None:
+            new = path is None
+            if new:
                 make_folder(folder)
                 line = bytes(self._written) + line  # repeating an event is harmless; losing one is not
             path = path or folder / f"{time.strftime('%Y%m%d-%H%M%S')}-{uuid.uuid4().hex[:12]}.jsonl"

@@ -36,7 +36,8 @@ def _counting(events: Iterable[Judge], live: Callable[[Judge], bool]) -> list[Ju
                 continue
             originals.add(_identity(event))
             if event.stamp:
-                if (correction := (*_identity(event)[:-1], event.stamp)) in originals:
+                correction = (*_identity(event)[:-1], event.stamp)
+                if correction in originals:
                     continue
                 originals.add(correction)
         counting.append(event)
@@ -138,10 +139,12 @@ class Ledger:
         return {who: label for who, label in usable.items() if self._reason(key, who) != "bulk"} or usable or answers
 
     def _verdict(self, key: str) -> Label:
-        if len(said := self.judgements[key]) == 1 and key not in self.rulings:  # nearly always
+        said = self.judgements[key]
+        if len(said) == 1 and key not in self.rulings:  # nearly always
             (only,) = said.values()
             return self._inventory.label(only.judgement.label)
-        if self._inventory.usable(ruling := self._ruling(key)) or not (votes := [*self._votes(key).values()]):
+        ruling = self._ruling(key)
+        if self._inventory.usable(ruling) or not (votes := [*self._votes(key).values()]):
             return ruling
         if len(votes) == 1:
             return votes[0]

@@ -28,10 +28,10 @@ from wsd_tui.store.events import (
 )
 from wsd_tui.store.ids import Ids
 from wsd_tui.store.inventory import Inventory
+from wsd_tui.store.item_files import KEY, ItemFiles
 from wsd_tui.store.items import Items
 from wsd_tui.store.journal import TABLE, Journal, JournalStorage
 from wsd_tui.store.ledger import Ledger
-from wsd_tui.store.shelf import KEY, Shelf
 from wsd_tui.store.snapshot import PACKED
 
 E = TypeVar("E", bound=Event)
@@ -50,7 +50,7 @@ class Store:
         self.cache = folder / "cache" if folder and cached else None
         self.db = Journal(folder and folder / "journal", self.cache)
         self.journal = cast(JournalStorage, self.db.storage)
-        self.shelf = Shelf(folder, self.cache)
+        self.item_files = ItemFiles(folder, self.cache)
         self.clock = 0
         self.edits = 0  # counts the changes that are not plain judgements
         self._asked = Counter(self.journal.snapshot.asked)
@@ -79,7 +79,7 @@ class Store:
     def fork(self, seed: int, keep: Callable[[Event], bool] = lambda event: True) -> "Store":
         """A copy in memory of some of the events, with its own random order."""
         copy = Store(None, seed)
-        copy.shelf = self.shelf.fork()
+        copy.item_files = self.item_files.fork()
         copy.adopt(filter(keep, self._everything()))
         return copy
 
@@ -105,7 +105,8 @@ class Store:
 
     def adopt(self, events: Iterable[Event]) -> int:
         """Store events that already have their ids, such as another copy's. Returns how many were new."""
-        if new := [event for event in events if not self.journal.holds(event)]:
+        new = [event for event in events if not self.journal.holds(event)]
+        if new:
             self.db.table(TABLE).insert_multiple(msgspec.to_builtins(new))
             self._absorb()
         return len(new)
@@ -186,7 +187,8 @@ class Store:
     def _unpack(self, lemma: str) -> None:
         if lemma in self._packed:
             self._packed.remove(lemma)
-            self._unpacked += (events := self.journal.snapshot.unpacked(lemma))
+            events = self.journal.snapshot.unpacked(lemma)
+            self._unpacked += events
             for event in events:
                 if isinstance(event, Judge):
                     self._judged[event.word].append(event)
@@ -310,25 +312,26 @@ class Store:
 
     def every(self, lemma: str, role: Role, pos: str | None = None) -> Items:
         """All that was added in a role, whatever has been left out since."""
-        return Items(self.shelf, self.files(lemma, role, pos), kept=self._kept_files(lemma, role, pos))
+        return Items(self.item_files, self.files(lemma, role, pos), kept=self._kept_files(lemma, role, pos))
 
     def removed_adds(self, word: Word) -> list[Add]:
         """The adds to a word's pool that were taken back, and whose files are here."""
         adds = (add for add in self.all_adds(word.lemma) if add.word == word and add.role == "pool")
-        return sorted((add for add in adds if self._spared(add) and self.shelf.holds(add.file)), key=by_clock)
+        return sorted((add for add in adds if self._spared(add) and self.item_files.holds(add.file)), key=by_clock)
 
     def kept(self, word: Word) -> set[str]:
         """The items that stay although their add was taken back: they have an answer that no removal had seen."""
         if word not in self._kept:
-            if not (removed := self.removed_adds(word)):
+            removed = self.removed_adds(word)
+            if not removed:
                 return set()
             unseen = (event for event in self._judgements(word) if event.id not in self._seen_by_removal)
             said = [event.judgement for event in unseen]
             keys = {each.item for each in said if each.label or each.note or each.flag}
             if keys:
-                staying = Items(self.shelf, self.files(word.lemma, "pool", word.pos))
+                staying = Items(self.item_files, self.files(word.lemma, "pool", word.pos))
                 keys = {key for key, count in zip(keys, staying.counts(keys), strict=True) if not count}
-            gone = Items(self.shelf, [add.file for add in removed] if keys else [])
+            gone = Items(self.item_files, [add.file for add in removed] if keys else [])
             self._kept[word] = {key for key in keys if key in gone}
         return self._kept[word]
 
@@ -347,7 +350,7 @@ class Store:
             files = self.files(word.lemma, role, word.pos)
             labelled = self.ledger(word).judgements if removed else ()
             kept = self._kept_files(word.lemma, role, word.pos)
-            known[word, role] = Items(self.shelf, files, self.seed, gold, removed, labelled, kept)
+            known[word, role] = Items(self.item_files, files, self.seed, gold, removed, labelled, kept)
         return known[word, role]
 
     def labels(self, word: Word) -> dict[str, Label]:

@@ -36,7 +36,8 @@ class Shards:
         folder, missing = self._folder / safe_name(word), set(keys)
         found: dict[str, bytes] = {}
         for name, index in self._shards(word).items():
-            if here := index.keys() & missing:
+            here = index.keys() & missing
+            if here:
                 found |= _read(folder / name, index, here)
                 missing -= here & found.keys()
         return found
@@ -107,6 +108,7 @@ def _read(path: Path, index: _Index, keys: Iterable[str]) -> dict[str, bytes]:
         for key in sorted(keys, key=index.__getitem__):
             offset, size, checksum = index[key]
             stream.seek(offset)
-            if _checksum(key, value := stream.read(size)) == checksum:
+            value = stream.read(size)
+            if _checksum(key, value) == checksum:
                 values[key] = value
     return values

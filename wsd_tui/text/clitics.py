@@ -50,7 +50,8 @@ def hosts(word: str, language: str) -> tuple[Host, ...]:
 
 def _without_pronouns(word: str, language: str) -> Iterator[Host]:
     for _ in range(3):
-        if not (pronoun := _PRONOUNS[language].search(word, 2)):
+        pronoun = _PRONOUNS[language].search(word, 2)
+        if not pronoun:
             return
         word = word[: pronoun.start()]
         yield Host(word.translate(_STRESS), "v")  # a longer word is written with an accent

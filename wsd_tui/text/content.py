@@ -10,7 +10,7 @@ from wsd_tui.text.analysis import Analyser, given_by, word_class
 from wsd_tui.text.finder import BATCH, passage_item
 from wsd_tui.text.forms import forms_of
 from wsd_tui.text.literals import literals, overlaps
-from wsd_tui.text.matching import OBJECT, REACH, Sentence
+from wsd_tui.text.matching import OBJECT, REACH, CutSentence
 from wsd_tui.text.patterns import Part
 from wsd_tui.text.spelling import fold, lemmatise, tidy
 
@@ -57,7 +57,7 @@ class _Reading:
         self._folded = [fold(form) for form in self._forms]
         self._classes = [word_class(token) for token in tokens]
         self._content = [self._is_content(index) for index in range(len(tokens))]
-        self._sentence: Sentence | None = None
+        self._sentence: CutSentence | None = None
 
     def _is_content(self, index: int) -> bool:
         form, token, pos = self._forms[index], self._tokens[index], self._classes[index]
@@ -77,7 +77,8 @@ class _Reading:
         for index, token in enumerate(self._tokens):
             if index in taken or not self._content[index]:
                 continue
-            if phrase := self._phrase(index, taken):
+            phrase = self._phrase(index, taken)
+            if phrase:
                 last, word = phrase
                 taken.update(range(index, last + 1))
                 yield ((token.start, self._tokens[last].end),), word
@@ -93,7 +94,8 @@ class _Reading:
 
     def _single(self, index: int) -> Word:
         pos = self._classes[index]
-        if known := self._lookup(self._forms[index], pos):
+        known = self._lookup(self._forms[index], pos)
+        if known:
             return known
         lemma = self._lemma(index)
         return self._lookup(lemma, pos) or Word(lemma, pos)
@@ -143,6 +145,6 @@ class _Reading:
         return None
 
     def _belongs(self, verb: int, particle: int, part: Part) -> bool:
-        self._sentence = self._sentence or Sentence(self._text, self._tokens, self._language)
+        self._sentence = self._sentence or CutSentence(self._text, self._tokens, self._language)
         head, wanted = (self._sentence.run_of(self._tokens[index]) for index in (verb, particle))
         return self._sentence.complete(head, (part,)) == [head, wanted]

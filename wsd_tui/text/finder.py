@@ -13,7 +13,7 @@ from wsd_tui.text import clitics
 from wsd_tui.text.analysis import Analyser, word_class
 from wsd_tui.text.forms import form_of, forms_of, is_acronym, patterns_of, typed_form
 from wsd_tui.text.literals import literals, overlaps
-from wsd_tui.text.matching import Run, Sentence
+from wsd_tui.text.matching import CutSentence, Run
 from wsd_tui.text.patterns import GAP, Part, Pattern
 from wsd_tui.text.romance import noun_expected
 from wsd_tui.text.spelling import LETTERS, fold, in_capitals, is_known, lemmatise, tidy, units
@@ -64,10 +64,10 @@ class Finder:
         return forms - self._removed.get(word, set())
 
     def find(self, passages: Iterable[Passage]) -> Iterator[Item]:
-        waiting: list[tuple[Passage, Sentence, list[_Head]]] = []
-        unanalysed: list[Sentence] = []
+        waiting: list[tuple[Passage, CutSentence, list[_Head]]] = []
+        unanalysed: list[CutSentence] = []
         for passage in passages:
-            sentence = Sentence(passage.text, passage.tokens, self._language)
+            sentence = CutSentence(passage.text, passage.tokens, self._language)
             heads = self._heads(sentence)
             if not heads:
                 continue
@@ -80,7 +80,7 @@ class Finder:
                 waiting, unanalysed = [], []
         yield from self._settle(waiting, unanalysed)
 
-    def _heads(self, sentence: Sentence) -> list[_Head]:
+    def _heads(self, sentence: CutSentence) -> list[_Head]:
         words = sentence.words
         heads: list[_Head] = []
         if not self._index.keys().isdisjoint(words):
@@ -96,7 +96,7 @@ class Finder:
                 heads += [(run, word, ()) for word in self._by_lemma.get(fold(token.lemma, self._language), ())]
         return heads
 
-    def _starting(self, sentence: Sentence, start: int, first: str, pos: str = "nvar") -> list[_Head]:
+    def _starting(self, sentence: CutSentence, start: int, first: str, pos: str = "nvar") -> list[_Head]:
         """The forms that begin at a unit, if that is read as `first`, a word of one of those parts of speech."""
         return [
             ((start, start + len(form)), word, parts)
@@ -104,7 +104,7 @@ class Finder:
             if word.pos in pos and sentence.words[start + 1 : start + len(form)] == form[1:]
         ]
 
-    def _needs(self, sentence: Sentence, heads: list[_Head]) -> set[str]:
+    def _needs(self, sentence: CutSentence, heads: list[_Head]) -> set[str]:
         needs = set()
         first: dict[tuple[Run, str], Word] = {}
         for run, word, parts in heads:
@@ -117,7 +117,7 @@ class Finder:
         return needs
 
     def _settle(
-        self, waiting: list[tuple[Passage, Sentence, list[_Head]]], unanalysed: list[Sentence]
+        self, waiting: list[tuple[Passage, CutSentence, list[_Head]]], unanalysed: list[CutSentence]
     ) -> Iterator[Item]:
         if self._analyser and unanalysed:
             analyses = self._analyser.analyse([sentence.text for sentence in unanalysed])
@@ -128,13 +128,15 @@ class Finder:
                 yield from sorted(self._items(passage, sentence, heads), key=lambda item: (item.spans, item.lemma))
                 continue
             for head, word, _ in heads:
-                if item := self._item({word}, passage, sentence, head, (sentence.span(head),)):
+                item = self._item({word}, passage, sentence, head, (sentence.span(head),))
+                if item:
                     yield item
 
-    def _items(self, passage: Passage, sentence: Sentence, heads: list[_Head]) -> Iterator[Item]:
+    def _items(self, passage: Passage, sentence: CutSentence, heads: list[_Head]) -> Iterator[Item]:
         hits: dict[tuple[str, Run, tuple[Run, ...]], set[Word]] = defaultdict(set)
         for head, word, parts in heads:
-            if runs := sentence.complete(head, parts):
+            runs = sentence.complete(head, parts)
+            if runs:
                 hits[fold(word.lemma), head, tuple(sorted(runs))].add(word)
         # Where hits of one lemma share a word, the fuller and then the tighter one is the use.
         taken: set[tuple[str, int]] = set()
@@ -143,18 +145,19 @@ class Finder:
             covered = {(lemma, unit) for run in ordered for unit in range(*run)}
             if not taken.isdisjoint(covered):
                 continue
-            if item := self._item(hits[hit], passage, sentence, head, tuple(map(sentence.span, ordered))):
+            item = self._item(hits[hit], passage, sentence, head, tuple(map(sentence.span, ordered)))
+            if item:
                 taken |= covered
                 yield item
 
     def _item(
-        self, words: set[Word], passage: Passage, sentence: Sentence, head: Run, spans: tuple[Span, ...]
+        self, words: set[Word], passage: Passage, sentence: CutSentence, head: Run, spans: tuple[Span, ...]
     ) -> Item | None:
         words = {word for word in words if self._is_use(word, passage, sentence, head, spans)}
         chosen = self._choose(words, sentence, head, spans) if words else None
         return passage_item(passage, spans, chosen, passage.tokens) if chosen else None
 
-    def _is_use(self, word: Word, passage: Passage, sentence: Sentence, head: Run, spans: tuple[Span, ...]) -> bool:
+    def _is_use(self, word: Word, passage: Passage, sentence: CutSentence, head: Run, spans: tuple[Span, ...]) -> bool:
         """Whether a hit is the word, and does not merely have its letters."""
         if not self._strict:
             return True
@@ -192,7 +195,7 @@ class Finder:
         tokens = (token for token in passage.tokens if (token.start, token.end) == span and token.lemma)
         return {fold(lemma, self._language) for token in tokens for lemma in token.lemma.split("|")}
 
-    def _choose(self, words: set[Word], sentence: Sentence, head: Run, spans: tuple[Span, ...]) -> Word | None:
+    def _choose(self, words: set[Word], sentence: CutSentence, head: Run, spans: tuple[Span, ...]) -> Word | None:
         """The word that a hit is a use of, among those that are spelt alike."""
         if len(words) > 1:
             form = Item(sentence.text, spans, "").form

@@ -166,7 +166,8 @@ def _declined(*stems: str) -> set[str]:
 
 
 def _noun(word: str) -> set[str]:
-    if match := _LIKE_ADJECTIVE.fullmatch(word):
+    match = _LIKE_ADJECTIVE.fullmatch(word)
+    if match:
         return _declined(match[1]) - {match[1]} | {word + "n", word + "s"}
     if word.endswith("e"):
         return {word, word + "n", word + "s", word + "ns"}
@@ -216,7 +217,7 @@ def _conjugated(verb: str) -> tuple[set[str], set[str]]:
     if not strong or "+" in strong:
         finite |= _personal(stem + link + "te")
         takes_ge = not prefixed and not re.search("[aeiouäöü].*ieren$", verb)
-        participles.add("ge" * takes_ge + stem + link + "t")
+        participles.add(("ge" if takes_ge else "") + stem + link + "t")
     if strong:
         third, past, participle = strong[:3]
         ending = "" if third.endswith("t") or root == "werden" else "t"
@@ -230,7 +231,8 @@ def _conjugated(verb: str) -> tuple[set[str], set[str]]:
 
 
 def _verb(verb: str) -> list[Pattern]:
-    if separable := _SEPARABLE.fullmatch(verb):
+    separable = _SEPARABLE.fullmatch(verb)
+    if separable:
         return _prefixed(*separable.groups())
     # Any word can be the prefix of a strong verb, as in "radfahren", or only look like one.
     compound, inseparable = _COMPOUND.fullmatch(verb), _INSEPARABLE.fullmatch(verb)

@@ -27,7 +27,7 @@ def _by_first_unit(forms: tuple[str, ...]) -> dict[str, list[list[str]]]:
     return index
 
 
-class Sentence:
+class CutSentence:
     def __init__(self, text: str, tokens: tuple[Token, ...], language: str) -> None:
         self.text = text
         self.adopt(tokens)
@@ -61,7 +61,8 @@ class Sentence:
                 for run in self._candidates(part, head, runs[-1])
                 if all(run[1] <= start or end <= run[0] for start, end in runs) and self._fits(part, head, run)
             )
-            if (run := next(found, None)) is None:
+            run = next(found, None)
+            if run is None:
                 return None
             runs.append(run)
         return runs

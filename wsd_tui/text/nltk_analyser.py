@@ -1,15 +1,13 @@
-"""Penn Treebank tags from NLTK's averaged perceptron.
-
-Its weights are applied as one matrix, which gives NLTK's tags without NLTK's slow import and inner loop.
-"""
+"""Penn Treebank tags from NLTK's averaged perceptron."""
 
 from collections.abc import Sequence
 from functools import cached_property
-from pathlib import Path
+from typing import Any
 
 import msgspec
 
 from wsd_tui.domain import Token, WsdError
+from wsd_tui.resources import installation, nltk_packages
 from wsd_tui.text.plain import TOKEN
 from wsd_tui.text.spelling import lemmatise, tidy
 
@@ -34,64 +32,6 @@ _COARSE = {tag: coarse for coarse, tags in _PENN_TAGS.items() for tag in tags.sp
 _TREEBANK_SPELLING = {"“": "``", "”": "''", '"': "''", "‘": "`", "—": "--", "–": "--", "…": "..."}
 
 
-def _shape(word: str) -> str:
-    if "-" in word and word[0] != "-":
-        return "!HYPHEN"
-    if word[:1].isdigit():
-        return "!YEAR" if word.isdigit() and len(word) == 4 else "!DIGITS"
-    return word.lower()
-
-
-class Perceptron:
-    def __init__(self, folder: Path) -> None:
-        import numpy as np
-
-        def read(part: str) -> bytes:
-            return (folder / f"averaged_perceptron_tagger_eng.{part}.json").read_bytes()
-
-        try:
-            weights = msgspec.json.decode(read("weights"), type=dict[str, dict[str, float]])
-            self._unambiguous = msgspec.json.decode(read("tagdict"), type=dict[str, str])
-            # NLTK gives a tie to the last tag of the alphabet, argmax to the first column.
-            self._tags = sorted(msgspec.json.decode(read("classes"), type=list[str]), reverse=True)
-        except (OSError, msgspec.DecodeError) as error:
-            raise WsdError(f"{folder}: damaged tagger ({error}); delete it and run `wsd-tui setup`") from None
-        column = {tag: index for index, tag in enumerate(self._tags)}
-        self._row = {feature: index for index, feature in enumerate(weights)}
-        self._matrix = np.zeros((len(weights), len(column)))
-        rows = np.repeat(np.arange(len(weights)), [len(row) for row in weights.values()])
-        columns = [column[tag] for row in weights.values() for tag in row]
-        self._matrix[rows, columns] = [weight for row in weights.values() for weight in row.values()]
-
-    def tag(self, words: Sequence[str]) -> list[str]:
-        shapes = ["-START-", "-START2-", *map(_shape, words), "-END-", "-END2-"]
-        tags = ["-START2-", "-START-"]
-        for index, word in enumerate(words):
-            tag = self._unambiguous.get(word)
-            if tag is None:
-                far_left, left, own, right, far_right = shapes[index : index + 5]
-                features = (
-                    "bias",
-                    f"i suffix {word[-3:]}",
-                    f"i pref1 {word[:1]}",
-                    f"i-1 tag {tags[-1]}",
-                    f"i-2 tag {tags[-2]}",
-                    f"i tag+i-2 tag {tags[-1]} {tags[-2]}",
-                    f"i word {own}",
-                    f"i-1 tag+i word {tags[-1]} {own}",
-                    f"i-1 word {left}",
-                    f"i-1 suffix {left[-3:]}",
-                    f"i-2 word {far_left}",
-                    f"i+1 word {right}",
-                    f"i+1 suffix {right[-3:]}",
-                    f"i+2 word {far_right}",
-                )
-                rows = [row for row in map(self._row.get, features) if row is not None]
-                tag = self._tags[self._matrix.take(rows, 0).sum(0).argmax()]
-            tags.append(tag)
-        return tags[2:]
-
-
 class NltkAnalyser:
     gives = frozenset({"tags"})
 
@@ -100,10 +40,19 @@ class NltkAnalyser:
             raise WsdError(f"the nltk analyser tags English only; for '{language}' use plain or spacy:MODEL")
 
     @cached_property
-    def _perceptron(self) -> Perceptron:
-        from wsd_tui.resources import tagger_folder
+    def _tagger(self) -> Any:
+        """It is handed its data, since NLTK's loader refuses many of the places where that may lie."""
+        from nltk.tag.perceptron import PerceptronTagger
 
-        return Perceptron(tagger_folder())
+        place = installation.obtain("tagger")
+        files = nltk_packages.read("tagger", place)
+        tagger = PerceptronTagger(load=False)
+        try:
+            parts = [files[f"averaged_perceptron_tagger_eng.{part}.json"] for part in ("weights", "tagdict", "classes")]
+            tagger.decode_json_params([msgspec.json.decode(part) for part in parts])
+        except msgspec.DecodeError as error:
+            raise WsdError(f"{place}: damaged tagger ({error}); delete it and run `wsd-tui setup`") from None
+        return tagger
 
     def analyse(self, texts: Sequence[str]) -> list[tuple[Token, ...]]:
         return [self._tokens(text) for text in texts]
@@ -111,7 +60,7 @@ class NltkAnalyser:
     def _tokens(self, text: str) -> tuple[Token, ...]:
         matches = list(TOKEN.finditer(text))
         words = ["``" if m[0] == '"' and text[m.end() : m.end() + 1].isalnum() else tidy(m[0]) for m in matches]
-        tags = self._perceptron.tag([_TREEBANK_SPELLING.get(word, word) for word in words])
+        tags = [tag for _, tag in self._tagger.tag([_TREEBANK_SPELLING.get(word) or word or "-" for word in words])]
         return tuple(
             Token(match.start(), match.end(), lemmatise(match[0], "en"), tag, _COARSE.get(tag, "X"))
             for match, tag in zip(matches, tags, strict=True)

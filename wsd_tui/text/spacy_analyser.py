@@ -7,8 +7,8 @@ from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any
 
-from wsd_tui import resources
 from wsd_tui.domain import Token, WsdError
+from wsd_tui.resources import installation
 from wsd_tui.text.spelling import tidy
 
 
@@ -37,7 +37,7 @@ class SpacyAnalyser:
 
     @cached_property
     def _nlp(self) -> Any:
-        resources.require("spacy")
+        installation.require("spacy")
         import spacy
 
         try:

@@ -1,72 +1,95 @@
-"""The application: it wires the screens to a session, and keeps accidents away from them."""
+"""The two applications: the annotator with its other screens, and the guided start."""
 
-import gc
-import traceback
-from typing import Any
+import os
+from collections.abc import Iterable
+from typing import Any, ClassVar
 
-from rich.text import Text
 from textual import events
-from textual.app import App
-from textual.driver import Driver
+from textual.app import SystemCommand
+from textual.binding import Binding, BindingType
+from textual.command import CommandPalette
 from textual.message import Message
+from textual.screen import Screen
+from textual.widgets import Input
 
-from wsd_tui.domain import WsdError
-from wsd_tui.project.messages import News, Problem
-from wsd_tui.project.session import Session
-from wsd_tui.store.claims import LAPSE
-from wsd_tui.tui.annotator import Annotator
-from wsd_tui.tui.display import plain
-from wsd_tui.tui.gate import Gate
-from wsd_tui.tui.menu import SENSE_KEYS, MenuPage
-from wsd_tui.tui.page import MOVES, Page
+from wsd_tui.domain import Word, WsdError
+from wsd_tui.session.guided_start import GuidedStart
+from wsd_tui.session.messages import News, Problem
+from wsd_tui.session.session import RENEWAL, Session
+from wsd_tui.tui import keymap, palette, themes
+from wsd_tui.tui.internals import AdaptedApp
+from wsd_tui.tui.screens.adjudication import Adjudication
+from wsd_tui.tui.screens.annotator import Annotator
+from wsd_tui.tui.screens.base import View
+from wsd_tui.tui.screens.concordance import Concordance
+from wsd_tui.tui.screens.dashboard import Dashboard
+from wsd_tui.tui.screens.guide import Guide
+from wsd_tui.tui.screens.sense_editor import SenseEditor
+from wsd_tui.tui.screens.workbench import WorkbenchScreen
+
+PROJECT_SCREENS = (Annotator, Dashboard, Concordance, SenseEditor, WorkbenchScreen, Adjudication)
+REPEATABLE = {"up", "down", "left", "right", "pageup", "pagedown", "shift+up", "shift+down", "ctrl+c", "ctrl+z"}
 
 
-class Shell(App[Any]):
-    """What the annotator and the guided start have in common."""
-
-    ENABLE_COMMAND_PALETTE = False
+class BaseApp(AdaptedApp):
+    CSS_PATH = "app.tcss"
+    ALLOW_SELECT = False  # a double click labels
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (130, "-wide")]  # noqa: RUF012
+    VERTICAL_BREAKPOINTS = [(0, "-tiny"), (14, "-short"), (34, "-tall")]  # noqa: RUF012
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+c", "quit", show=False, priority=True),
+        Binding("ctrl+z", "suspend_process", show=False, priority=True),
+    ]
 
     def __init__(self) -> None:
-        self._gate = Gate()
-        super().__init__(ansi_color=True)
-        self.theme, self.animation_level = "ansi-dark", "none"  # the terminal's own colours, light or dark
-        self.keys: dict[str, str] = {}
+        super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)  # or Textual would draw in greys
+        self.animation_level = "none"  # every frame would cross the network
+        self.theme = themes.COLOURLESS if self.no_color else themes.remembered()
 
-    def get_driver_class(self) -> type[Driver]:
-        return self._gate.driver(super().get_driver_class())
+    def on_mount(self) -> None:
+        self.theme_changed_signal.subscribe(self, lambda theme: self._remember_theme())
+
+    def _remember_theme(self) -> None:
+        if not self.no_color and self.theme != themes.remembered():
+            themes.remember(self.theme)
+
+    def action_toggle_dark(self) -> None:
+        self.theme = themes.LIGHT if self.current_theme.dark else themes.DARK
+
+    @property
+    def view(self) -> View:
+        """The screen on top, or the one under a dialog."""
+        return next(screen for screen in reversed(self.screen_stack) if isinstance(screen, View))
+
+    def get_key_display(self, binding: Binding) -> str:
+        return binding.key if binding.key in ("enter", "tab", "space") else super().get_key_display(binding)
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        if isinstance(screen, View):
+            yield from palette.commands(screen)
+        yield SystemCommand("Light or dark", "Switch between the light and the dark theme", self.action_toggle_dark)
+        yield SystemCommand("Theme", "Choose from all themes", self.action_change_theme)
+        yield SystemCommand("Quit", "Your labels are already saved", self.action_quit)
+
+    def on_descendant_focus(self, event: events.DescendantFocus) -> None:
+        if isinstance(event.widget, Input):
+            event.widget.cursor_blink = False  # an idle screen sends nothing
 
     async def on_event(self, event: events.Event) -> None:
-        if isinstance(event, events.Key) and not event.is_forwarded:
-            page = self.screen
-            harmless = event.key in (*MOVES, "left", "right", "backspace")
-            guarded = isinstance(page, Page) and not harmless and (not page.typing or event.key == "enter")
-            if not self._gate.admits(event) and guarded:
-                return
+        """Pasted text and a held key give no commands. A key that does ends the last message."""
+        if isinstance(event, events.Key) and not event.is_forwarded and self.screen_stack:
+            typing = isinstance(self.focused, Input) and event.key != "enter"
+            deliberate = self.key_filter.admits(event)
+            if isinstance(self.screen, View):
+                if not (deliberate or typing or event.key in REPEATABLE):
+                    return
+                self.screen.forget_message()
         await super().on_event(event)
 
     async def run_action(self, *arguments: Any, **keywords: Any) -> bool:
-        page = self.screen
-        try:
+        with self.view.reporting():
             return await super().run_action(*arguments, **keywords)
-        except (WsdError, OSError) as error:
-            if isinstance(page, Page):
-                page.say(str(error), problem=True)
-            return True
-        finally:
-            if isinstance(page, Page):
-                page.redraw()
-
-    def action_help_quit(self) -> None:
-        self.exit()
-
-    def _handle_exception(self, error: Exception) -> None:
-        """Textual's own report prints local variables, which hold people's text."""
-        cause = getattr(error, "error", error)
-        self._exception, self._return_code = self._exception or cause, 1
-        self._exception_event.set()
-        known = isinstance(cause, WsdError | OSError)
-        lines = [f"wsd-tui: {cause}"] if known else "".join(traceback.format_exception(cause)).split("\n")
-        self.panic(Text("\n").join(map(plain, lines)))
+        return True
 
 
 class Arrived(Message):
@@ -75,54 +98,54 @@ class Arrived(Message):
         self.news = news
 
 
-def _checked(keys: dict[str, str]) -> dict[str, str]:
-    pages = (Page, MenuPage, Annotator)
-    bindings: list[Any] = [binding for page in pages for binding in vars(page)["BINDINGS"]]
-    now = {binding.id: keys.get(binding.id, binding.key) for binding in bindings}
-    for name, pressed in keys.items():
-        if name not in now:
-            raise WsdError(f"wsd.toml: [keys] has no command '{name}'; use one of {', '.join(now)}")
-        others = [other for other, used in now.items() if other != name and {*used.split(",")} & {*pressed.split(",")}]
-        if others or not pressed or pressed in [*SENSE_KEYS, *MOVES]:
-            owner = others[0] if others else "the sense menu"
-            raise WsdError(f"wsd.toml: [keys] {name} = '{pressed}' clashes with {owner}; choose another key")
-    return keys
-
-
-class Annotate(Shell):
-    def __init__(self, session: Session, *, dashboard: bool = False) -> None:
+class AnnotatorApp(BaseApp):
+    def __init__(self, session: Session) -> None:
+        keymap.check(session.project.settings.keys, PROJECT_SCREENS)
         super().__init__()
-        self.session, self._dashboard = session, dashboard
-        self.keys = _checked(session.project.settings.keys)
+        self.session = session
+        self._annotator = Annotator(session)
 
     def get_default_screen(self) -> Annotator:
-        self._annotator = Annotator()
         return self._annotator
 
     def on_mount(self) -> None:
-        self.set_keymap(self.keys)
-        self.session.asking = not self._dashboard
-        if self._dashboard:
-            self._annotator.action_dashboard()
-        else:
+        self.set_keymap(self.session.project.settings.keys)
+        if self.session.asking:
             self.session.advance()
+        else:
+            self._annotator.action_dashboard()
         for problem in self.session.problems()[:1]:
             self._annotator.say(problem, problem=True)
-        self.set_interval(LAPSE / 4, self.session.renew_claim)
+        self.set_interval(RENEWAL, self.session.renew_claim)
         self.set_interval(3, self.session.look_again)
-        self.call_after_refresh(self._start)
-
-    def _start(self) -> None:
-        gc.freeze()  # a collection that walked all of a large journal would show as a stutter
-        gc.enable()
-        self.session.start(lambda news: self.post_message(Arrived(news)))
+        self.call_after_refresh(self.session.start, lambda news: self.post_message(Arrived(news)))
 
     def on_arrived(self, message: Arrived) -> None:
-        pages = [screen for screen in self.screen_stack if isinstance(screen, Page)]
-        try:
-            self.session.receive(news := message.news)
-        except WsdError as error:
-            news = Problem(str(error))
-        if isinstance(news, Problem):
-            pages[-1].say(news.text, problem=True)
-        pages[-1].redraw()
+        if not self.screen_stack:  # it is closing
+            return
+        with self.view.reporting():
+            self.session.receive(message.news)
+            if isinstance(message.news, Problem):
+                raise WsdError(message.news.text)
+
+    def action_command_palette(self) -> None:
+        if not CommandPalette.is_open(self):
+            lemmas = palette.lemma_provider(self.session.project.words, self._annotate)
+            providers = [*self.COMMANDS, lemmas]
+            self.push_screen(CommandPalette(providers, placeholder="A command or a lemma…", id="--command-palette"))
+
+    def _annotate(self, word: Word) -> None:
+        self.session.focus(word)
+        self._annotator.pop_until_active()
+        self._annotator.update_view()
+
+
+class GuideApp(BaseApp):
+    """It returns True if it has made a project."""
+
+    def __init__(self, start: GuidedStart) -> None:
+        super().__init__()
+        self._start = start
+
+    def get_default_screen(self) -> Guide:
+        return Guide(self._start)

@@ -7,8 +7,8 @@ from typing import Any
 from wsd_tui.domain import Passage
 from wsd_tui.formats.documents.code import is_code
 from wsd_tui.formats.documents.paragraphs import CODE, MENUS, Paragraph, as_code, is_all_code, is_closed, passages
+from wsd_tui.formats.input_file import InputFile
 from wsd_tui.formats.reading import MAX_MARKUP, MAX_NESTING
-from wsd_tui.formats.source import Source
 from wsd_tui.text.spelling import word_set
 
 LINE = "data-wsd-line"  # in HTML that was made from another format: the line in that one
@@ -34,12 +34,12 @@ _MARK_CLASSES = word_set("headerlink footnote-reference footnote-ref footnote-ba
 _HIDDEN = re.compile(r"display\s*:\s*none")
 
 
-def read(source: Source) -> Iterator[Passage]:
-    source.recognise("HTML")
-    return passages(paragraphs(source.text(MAX_MARKUP), source), source)
+def read(infile: InputFile) -> Iterator[Passage]:
+    infile.recognise("HTML")
+    return passages(paragraphs(infile.text(MAX_MARKUP), infile), infile)
 
 
-def paragraphs(html: str, source: Source, own_lines: bool = True) -> list[Paragraph]:
+def paragraphs(html: str, infile: InputFile, own_lines: bool = True) -> list[Paragraph]:
     """Unless a page has its `own_lines`, those in the LINE attributes count."""
     from lxml import etree
 
@@ -47,16 +47,16 @@ def paragraphs(html: str, source: Source, own_lines: bool = True) -> list[Paragr
     root: Any = etree.fromstring(html.encode(), parser)
     if root is None:
         return []
-    page = _Page(source, own_lines, len(root.xpath("string(body)")))
+    page = _Page(infile, own_lines, len(root.xpath("string(body)")))
     page.visit(root, 0)
     page.end_paragraph()
     return page.paragraphs
 
 
 class _Page:
-    def __init__(self, source: Source, own_lines: bool, size: int) -> None:
+    def __init__(self, infile: InputFile, own_lines: bool, size: int) -> None:
         self.paragraphs: list[Paragraph] = []
-        self._source, self._own_lines, self._size = source, own_lines, size
+        self._source, self._own_lines, self._size = infile, own_lines, size
         self._line = 1
         self._lines: list[tuple[int, list[str]]] = []
         self._linked = 0  # characters of the paragraph that are in links

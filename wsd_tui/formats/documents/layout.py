@@ -27,7 +27,7 @@ _QUOTED = re.compile(r"(?:> ?){1,2}(?!>)")
 _INNER_STOP = re.compile(r"[.!?。！？](?:(?<=[^\W\d_]{3}.)[\"”)]? +[^\Wa-z]|(?<![.!?]).)")
 
 
-class Line(Struct, frozen=True, gc=False):
+class TextLine(Struct, frozen=True, gc=False):
     place: int
     indent: int
     text: str
@@ -39,7 +39,7 @@ class Line(Struct, frozen=True, gc=False):
 
 
 class _Run(Struct):
-    lines: list[Line] = []
+    lines: list[TextLine] = []
     bullet: bool = False
     heading: bool = False
 
@@ -66,9 +66,9 @@ def paragraphs(lines: Iterable[tuple[int, str]], reading: Reading) -> Iterator[P
             yield from joiner.paragraphs(run)
 
 
-def _blocks(lines: Iterable[tuple[int, str]], reading: Reading) -> Iterator[list[Line]]:
-    block: list[Line] = []
-    fenced: list[Line] | None = None
+def _blocks(lines: Iterable[tuple[int, str]], reading: Reading) -> Iterator[list[TextLine]]:
+    block: list[TextLine] = []
+    fenced: list[TextLine] | None = None
     for place, raw in chain(lines, [(0, "")]):
         text = raw.strip()
         if text[:1] == ">" and (quoted := _QUOTED.match(text)):  # as in an e-mail
@@ -87,7 +87,7 @@ def _blocks(lines: Iterable[tuple[int, str]], reading: Reading) -> Iterator[list
             text = ""
         if text:
             indent = 0 if raw[0] == text[0] else len(raw[: raw.index(text[0])].expandtabs())
-            (block if fenced is None else fenced).append(Line(place, indent, text, is_code(text)))
+            (block if fenced is None else fenced).append(TextLine(place, indent, text, is_code(text)))
         if fenced and (not place or len(fenced) > 5 * _LONGEST_BLOCK):  # it is never closed, so it was no fence
             block, fenced = block + fenced, None
         too_long = len(block) > _LONGEST_BLOCK and (is_closed(text) or len(block) > 2 * _LONGEST_BLOCK)
@@ -96,12 +96,12 @@ def _blocks(lines: Iterable[tuple[int, str]], reading: Reading) -> Iterator[list
             block = []
 
 
-def _is_cut_short(line: Line) -> bool:
+def _is_cut_short(line: TextLine) -> bool:
     """Whether a line of prose seems to have met the margin in the middle of a sentence."""
     return len(line.text) > 40 and not line.code and not is_closed(line.text) and line.text[-1] not in ":;"
 
 
-def _runs(block: list[Line], language: str) -> list[_Run]:
+def _runs(block: list[TextLine], language: str) -> list[_Run]:
     runs = [_Run()]
     for line in block:
         run, text = runs[-1], line.text
@@ -118,7 +118,7 @@ def _runs(block: list[Line], language: str) -> list[_Run]:
             runs.append(_Run())
         elif bullet and (run.bullet or not goes_on or text[0] not in "-–0123456789("):
             rest = text[bullet.end() :]
-            runs.append(_Run([Line(line.place, line.indent + bullet.end(), rest, is_code(rest))], bullet=True))
+            runs.append(_Run([TextLine(line.place, line.indent + bullet.end(), rest, is_code(rest))], bullet=True))
         elif last and goes_on and (line.indent <= last.indent or not (line.code or text[0].isupper())):
             run.lines.append(replace(line, code=False))
         elif last and (line.indent > last.indent + 1 or (line.indent < last.indent - 1 and _ends_by_dedent(run))):
@@ -159,7 +159,7 @@ class _Joiner:
         prose = [line for line in lines if not line.code]
         margin = self._wrapped_at(prose, run.bullet) if len(prose) > 1 else 0
         self._margin = margin if len(prose) > 2 and margin else self._margin
-        held: list[Line] = []
+        held: list[TextLine] = []
         for line, following in pairwise([*lines, None]):
             assert line is not None
             if line.code:
@@ -173,14 +173,14 @@ class _Joiner:
                     yield Paragraph([(each.place, each.text) for each in held], run.heading)
                 held = []
 
-    def _goes_on(self, first: Line, line: Line, following: Line, margin: int, last: Line) -> bool:
+    def _goes_on(self, first: TextLine, line: TextLine, following: TextLine, margin: int, last: TextLine) -> bool:
         if self._reading.lines == "wrapped" or (margin and _is_full(line, following, margin)):
             return True
         # Some authors break their lines between clauses, at no margin.
         begun = following.text[0].islower() or (line.text[-1] == "," and not following.text[0].isupper())
         return begun and not first.text[0].islower() and not is_closed(line.text) and _ends_prose(last)
 
-    def _wrapped_at(self, lines: list[Line], bullet: bool) -> int:
+    def _wrapped_at(self, lines: list[TextLine], bullet: bool) -> int:
         """The margin, or 0 if each line stands alone."""
         widths = sorted(line.width for line in lines)
         margin = widths[len(widths) * 9 // 10 - (len(widths) > 3)]  # an address may stick out
@@ -218,10 +218,10 @@ class _Joiner:
         )
 
 
-def _ends_prose(line: Line) -> bool:
+def _ends_prose(line: TextLine) -> bool:
     return is_closed(line.text) or line.text.endswith(":")
 
 
-def _is_full(line: Line, following: Line, margin: int) -> bool:
+def _is_full(line: TextLine, following: TextLine, margin: int) -> bool:
     """Whether the next word would hardly have fitted on the line."""
     return line.width + 1 + len(following.text.partition(" ")[0]) > 0.8 * margin

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from wsd_tui.domain import Passage
 from wsd_tui.formats.documents import html
 from wsd_tui.formats.documents.paragraphs import passages
+from wsd_tui.formats.input_file import InputFile
 from wsd_tui.formats.reading import MAX_DEPTH, MAX_LIGHT_MARKUP
-from wsd_tui.formats.source import Source
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -35,19 +35,19 @@ def _parser() -> "MarkdownIt":
     return parser
 
 
-def read(source: Source) -> Iterator[Passage]:
-    source.recognise("Markdown")
+def read(infile: InputFile) -> Iterator[Passage]:
+    infile.recognise("Markdown")
     parser = _parser()
-    text = _OTHER_TAG.sub("", _CODE_TAG.sub("```", source.text(MAX_LIGHT_MARKUP)))
+    text = _OTHER_TAG.sub("", _CODE_TAG.sub("```", infile.text(MAX_LIGHT_MARKUP)))
     found: dict[str, object] = {}
     tokens = parser.parse(text, found)
     for token in tokens:
         if token.level > MAX_DEPTH:
-            raise source.too_deep()
+            raise infile.too_deep()
         if token.type == "html_block" and token.map:
             token.content = f'<hr {html.LINE}="{token.map[0] + 1}">{token.content}'
         elif token.map and token.nesting == 1:
             token.hidden = False  # the paragraphs of a tight list
             token.attrSet(html.LINE, token.map[0] + 1)
     page = parser.renderer.render(tokens, parser.options, found)
-    return passages(html.paragraphs(page, source, own_lines=False), source)
+    return passages(html.paragraphs(page, infile, own_lines=False), infile)

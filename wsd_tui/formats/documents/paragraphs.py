@@ -10,8 +10,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from wsd_tui.domain import Passage, Span
+from wsd_tui.formats.input_file import InputFile
 from wsd_tui.formats.reading import Reading
-from wsd_tui.formats.source import Source
 from wsd_tui.text import sentences
 from wsd_tui.text.hyphens import line_end
 from wsd_tui.text.literals import literals
@@ -61,14 +61,14 @@ def is_closed(text: str) -> bool:
 
 
 def passages(
-    paragraphs: Iterable[Paragraph], source: Source, unit: str = "", document: bool = True
+    paragraphs: Iterable[Paragraph], infile: InputFile, unit: str = "", document: bool = True
 ) -> Iterator[Passage]:
     """The sentences of a file. `unit` is what its places count, if not lines.
 
     A `document` has headings and other fragments among its sentences, whereas in a corpus every line is as good.
     """
-    name = f"{source.name}:{unit}"
-    found = (sentence for paragraph in paragraphs for sentence in _sentences(paragraph, name, source.reading, document))
+    name = f"{infile.name}:{unit}"
+    found = (sentence for paragraph in paragraphs for sentence in _sentences(paragraph, name, infile.reading, document))
     return with_neighbours(found)
 
 

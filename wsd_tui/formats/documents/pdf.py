@@ -9,32 +9,33 @@ from wsd_tui.domain import Passage
 from wsd_tui.formats.documents import layout
 from wsd_tui.formats.documents.paragraphs import as_code, is_closed, passages
 from wsd_tui.formats.documents.pdf_pages import PrintedLine, pages
+from wsd_tui.formats.input_file import InputFile
 from wsd_tui.formats.reading import Unreadable
-from wsd_tui.formats.source import Source
 
 _MARGIN = 0.13  # of a page's height, at its head and its foot
 _LETTERS_ON_A_PAGE = 20  # a scan may have a stamp or a page number as text
 
 
-def read(source: Source) -> Iterator[Passage]:
-    printed = list(pages(source))
+def read(infile: InputFile) -> Iterator[Passage]:
+    printed = list(pages(infile))
     scanned = sum(sum(len(line.text) for line in page) < _LETTERS_ON_A_PAGE for page in printed)
     if not any(word.text.isalpha() for page in printed for line in page for word in line.words):
-        raise Unreadable(f"{source.name}: the PDF has no text, only pictures, as a scan has; run OCR on it first")
-    source.recognise("PDF")
+        raise Unreadable(f"{infile.name}: the PDF has no text, only pictures, as a scan has; run OCR on it first")
+    infile.recognise("PDF")
     if 4 * scanned > len(printed) > 1:
-        source.reading.left_out.append(f"{source.name}: {scanned:,} pages without text; if they are scans, run OCR")
+        infile.reading.left_out.append(f"{infile.name}: {scanned:,} pages without text; if they are scans, run OCR")
     measures = _Measures([line for page in printed for line in page])
     bodies = _without_furniture(printed, measures)
-    source.reading.passed["running heads and page numbers"] += sum(map(len, printed)) - sum(map(len, bodies))
+    infile.reading.passed["running heads and page numbers"] += sum(map(len, printed)) - sum(map(len, bodies))
     # Footnotes come last, so that they do not cut a sentence that runs over to the next page.
     parts = [_parted_from_notes(body, measures) for body in bodies]
     ordered = [line for text, _ in parts for line in text] + [line for _, notes in parts for line in notes]
-    return passages(layout.paragraphs(_plain_lines(ordered, measures), source.reading), source, "page ")
+    return passages(layout.paragraphs(_plain_lines(ordered, measures), infile.reading), infile, "page ")
 
 
 def _commonest(values: Iterable[float], default: float) -> float:
-    return max(counts := Counter(round(value, 1) for value in values), key=counts.__getitem__, default=default)
+    counts = Counter(round(value, 1) for value in values)
+    return max(counts, key=counts.__getitem__, default=default)
 
 
 class _Measures:

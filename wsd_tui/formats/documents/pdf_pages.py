@@ -10,8 +10,8 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from wsd_tui.formats.documents.paragraphs import MONOSPACED
+from wsd_tui.formats.input_file import InputFile
 from wsd_tui.formats.reading import MAX_PAGES, Unreadable
-from wsd_tui.formats.source import Source
 
 _BREAK = "\x02\ufffe"  # what PDFium writes for a hyphen at the end of a line
 _WORD = re.compile(rf"[^\s\0{_BREAK}]+[{_BREAK}]?")
@@ -42,21 +42,21 @@ class PrintedLine(NamedTuple):
         return " ".join(word.text for word in self.words)
 
 
-def pages(source: Source) -> Iterator[list[PrintedLine]]:
+def pages(infile: InputFile) -> Iterator[list[PrintedLine]]:
     """Each page's lines, in the order in which the file draws them."""
     import pypdfium2 as pdfium
 
     try:
-        with closing(pdfium.PdfDocument(source.data())) as document:
+        with closing(pdfium.PdfDocument(infile.data())) as document:
             if len(document) > MAX_PAGES:
-                raise Unreadable(f"{source.name}: has over {MAX_PAGES:,} pages, the limit for a PDF; split it")
+                raise Unreadable(f"{infile.name}: has over {MAX_PAGES:,} pages, the limit for a PDF; split it")
             for number, page in enumerate(document, 1):
                 with closing(page), closing(page.get_textpage()) as text:
                     yield _lines(list(_Characters(text.raw).words()), number, page.get_height())
     except pdfium.PdfiumError as error:
         if error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY):
-            raise Unreadable(f"{source.name}: the PDF is locked with a password; save a copy without one") from None
-        raise Unreadable(f"{source.name}: the PDF is damaged or cut short; copy or make it again") from None
+            raise Unreadable(f"{infile.name}: the PDF is locked with a password; save a copy without one") from None
+        raise Unreadable(f"{infile.name}: the PDF is damaged or cut short; copy or make it again") from None
 
 
 def _lines(words: list[Word], page: int, height: float) -> list[PrintedLine]:

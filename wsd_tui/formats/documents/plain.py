@@ -6,16 +6,16 @@ from collections.abc import Iterator
 from wsd_tui.domain import Passage
 from wsd_tui.formats.documents import layout
 from wsd_tui.formats.documents.paragraphs import passages
-from wsd_tui.formats.source import Source
+from wsd_tui.formats.input_file import InputFile
 
 _LAYOUT = re.compile(
     r"[.:]\r?\n[ \t]*\r?\n|\n\r?\n[ \t]*[-*=\t ] |\n[-=]{4}|\n[-*] .*\n[-*] "
 )  # a paragraph's end, a list, a rule
 
 
-def read(source: Source) -> Iterator[Passage]:
-    source.recognise("text")
+def read(infile: InputFile) -> Iterator[Passage]:
+    infile.recognise("text")
     # Files that were joined have byte-order marks inside.
-    lines = enumerate((line.lstrip("\ufeff") for line in source.lines()), 1)
-    document = len(_LAYOUT.findall(source.head, 0, 50_000)) > 1 and source.reading.lines != "separate"
-    return passages(layout.paragraphs(lines, source.reading), source, document=document)
+    lines = enumerate((line.lstrip("\ufeff") for line in infile.lines()), 1)
+    document = len(_LAYOUT.findall(infile.head, 0, 50_000)) > 1 and infile.reading.lines != "separate"
+    return passages(layout.paragraphs(lines, infile.reading), infile, document=document)

@@ -8,8 +8,8 @@ from typing import Any
 
 from wsd_tui.domain import Passage
 from wsd_tui.formats.documents.paragraphs import CODE, Paragraph, as_code, is_all_code, numbered, passages
+from wsd_tui.formats.input_file import InputFile
 from wsd_tui.formats.reading import MAX_DEPTH, MAX_LIGHT_MARKUP, Unreadable
-from wsd_tui.formats.source import Source
 from wsd_tui.text.spelling import word_set
 
 _MOST_MARKS = 5000
@@ -40,29 +40,29 @@ def _settings() -> Any:
     return settings
 
 
-def read(source: Source) -> Iterator[Passage]:
-    source.recognise("reStructuredText")
-    text = source.text(MAX_LIGHT_MARKUP)
-    _check_size(text, source)
+def read(infile: InputFile) -> Iterator[Passage]:
+    infile.recognise("reStructuredText")
+    text = infile.text(MAX_LIGHT_MARKUP)
+    _check_size(text, infile)
     try:
-        found = list(_Document(source).paragraphs(text, 0, 0))
+        found = list(_Document(infile).paragraphs(text, 0, 0))
     except RecursionError:
-        raise source.too_deep() from None
-    return passages(found, source)
+        raise infile.too_deep() from None
+    return passages(found, infile)
 
 
-def _check_size(text: str, source: Source) -> None:
+def _check_size(text: str, infile: InputFile) -> None:
     """The time that docutils takes grows with the square of a line's length, and of a paragraph's markup."""
     marks = 0
     for number, line in numbered(1, text):
         marks = marks + line.count("*") + line.count("`") if line.strip() else 0
         if len(line.expandtabs()) > _settings().line_length_limit or marks > _MOST_MARKS:
-            raise Unreadable(f"{source.name}:{number}: too long a line or paragraph for reStructuredText; split it")
+            raise Unreadable(f"{infile.name}:{number}: too long a line or paragraph for reStructuredText; split it")
 
 
 class _Document:
-    def __init__(self, source: Source) -> None:
-        self._source = source
+    def __init__(self, infile: InputFile) -> None:
+        self._source = infile
         self._substitutions: dict[str, Any] = {}
         self._line = 1  # some nodes have none
 

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 from wsd_tui.domain import Passage
 from wsd_tui.formats.documents.code import is_code
 from wsd_tui.formats.documents.paragraphs import CODE, MENUS, MONOSPACED, Paragraph, as_code, passages
+from wsd_tui.formats.input_file import InputFile
 from wsd_tui.formats.reading import MAX_MARKUP, Unreadable
-from wsd_tui.formats.source import Source
 
 _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 # Deleted and moved text, and the second copy that Word keeps of a text box.
@@ -31,16 +31,16 @@ class _Run(NamedTuple):
     monospaced: bool
 
 
-def read(source: Source) -> Iterator[Passage]:
-    source.recognise("Word")
-    data, sizes = source.archive
+def read(infile: InputFile) -> Iterator[Passage]:
+    infile.recognise("Word")
+    data, sizes = infile.archive
     if sum(size for name, size in sizes.items() if name.endswith(".xml")) > MAX_MARKUP:
-        raise source.too_large(MAX_MARKUP)
+        raise infile.too_large(MAX_MARKUP)
     try:
         found = list(_paragraphs(data))
     except Exception:  # python-docx has no error class: damage surfaces as whatever it breaks
-        raise Unreadable(f"{source.name}: the document is damaged; open it and save it again as docx") from None
-    return passages(_prose(found, source), source, "paragraph ")
+        raise Unreadable(f"{infile.name}: the document is damaged; open it and save it again as docx") from None
+    return passages(_prose(found, infile), infile, "paragraph ")
 
 
 def _paragraphs(data: io.BytesIO) -> Iterator[tuple[str, list[_Run]]]:
@@ -75,7 +75,7 @@ def _paragraphs(data: io.BytesIO) -> Iterator[tuple[str, list[_Run]]]:
             yield outer.name, runs
 
 
-def _prose(found: list[tuple[str, list[_Run]]], source: Source) -> Iterator[Paragraph]:
+def _prose(found: list[tuple[str, list[_Run]]], infile: InputFile) -> Iterator[Paragraph]:
     runs = [run for _, each in found for run in each]
     # In a typescript, the font says nothing.
     typed = sum(len(run.text) for run in runs if run.monospaced) > 0.9 * sum(len(run.text) for run in runs)
@@ -87,8 +87,8 @@ def _prose(found: list[tuple[str, list[_Run]]], source: Source) -> Iterator[Para
         was_in_code = in_code
         in_code = bool(_CODE_STYLE.search(style)) or is_code(text.strip())
         if in_code:
-            source.reading.passed[CODE] += not was_in_code
+            infile.reading.passed[CODE] += not was_in_code
         elif _CONTENTS_STYLE.fullmatch(style):
-            source.reading.passed[MENUS] += 1
+            infile.reading.passed[MENUS] += 1
         else:
             yield Paragraph([(number, line) for line in text.split("\n")], bool(_HEADING_STYLE.search(style)))

@@ -1,0 +1,1 @@
+"""What people say: labels, sense edits, teams, merging copies, and exports."""

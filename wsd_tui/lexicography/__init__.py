@@ -1,0 +1,1 @@
+"""Reading a word's uses together: the concordance and the sense report."""

@@ -1,0 +1,1 @@
+"""Text, tables and plots that the commands and the screens both show."""

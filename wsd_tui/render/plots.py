@@ -1,0 +1,43 @@
+"""Learning curves, drawn in characters."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from rich.text import Text
+
+COLOURS = ("green", "cyan", "magenta", "red", "blue")
+MARKERS = "•+x*o#"
+
+
+class Series(NamedTuple):
+    name: str  # "" keeps it out of the legend
+    x: Sequence[float]
+    y: Sequence[float]  # shares
+    colour: str = "green"
+    marker: str = "braille"
+
+
+def plot(lines: Sequence[Series], width: int, height: int) -> Text:
+    """Accuracy by labels, with a legend below, so that it never hides a curve."""
+    import plotext
+
+    plotext.clear_figure()
+    plotext.limit_size(False, False)
+    plotext.plot_size(width, height - 1)
+    plotext.theme("clear")
+    for line in lines:
+        plotext.plot(list(line.x), [100 * y for y in line.y], color=line.colour, marker=line.marker)
+    low, high = (pick(100 * y for line in lines for y in line.y) for pick in (min, max))
+    if low == high:
+        low -= 10
+    low, high = max(10 * int(low // 10), 0), min(10 * int(high // 10) + 10, 100)
+    last = max(max(x for line in lines for x in line.x), 1)
+    ticks = sorted({round(last * n / 4) for n in range(5)})
+    plotext.xlim(0, last)
+    plotext.xticks(ticks, [f"{tick:,}" for tick in ticks])
+    plotext.ylim(low, high)
+    plotext.yticks(levels := [low, (low + high) // 2, high], [f"{level}%" for level in levels])
+    legend = [Text(f"{'⠒⠒' if s.marker == 'braille' else s.marker * 2} {s.name}", s.colour) for s in lines if s.name]
+    drawing = Text.from_ansi(plotext.build().rstrip("\n"))
+    drawing.rstrip()
+    return Text.assemble(drawing, "\n", Text("  ").join(legend), no_wrap=True, overflow="crop")

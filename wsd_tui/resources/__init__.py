@@ -1,0 +1,1 @@
+"""What is installed outside any project: WordNet, SemCor, NLTK's tagger and the optional packages."""
