@@ -24,8 +24,8 @@ SCREENS = {  # the key, and what shows that the screen is ready
     "dashboard": ("d", "Labelled"),
     "concordance": ("k", "corpus order"),
     "workbench": ("b", "F 0."),
-    "history": ("h", "rows"),
-    "lemmas": ("l", "rows"),
+    "history": ("h", "relabel"),
+    "lemmas": ("l", "Lemmas"),
     "senses": ("e", "labels"),
     "adjudication": ("j", "disagreement"),
     "glosses": ("g", "The senses of"),
@@ -126,7 +126,7 @@ def screens(folder, word):
             terminal.read(1.5)
             yield f"Screen: {name}", milliseconds(lambda key=key, shown=shown: opens(key, shown))
             terminal.read(0.3)
-            terminal.press("q")
+            terminal.press("\x1b", gap=0.3)
 
 
 def measures(count):

@@ -16,7 +16,7 @@ from queue import SimpleQueue
 import numpy as np
 from common import DATA, SCRATCH, corpus, main, new_project, row, simulation, stopwatch
 from terminal import Terminal
-from timing import BARE, COMMAND, command, first_item, key_presses, presses, sentences, text_file
+from timing import COMMAND, command, first_item, key_presses, presses, sentences, text_file
 
 from wsd_tui import Project, Tagger
 from wsd_tui.domain import Passage
@@ -104,33 +104,42 @@ def reranking():
         row(f"{labels} labels", *(f"{name} {ms:.2f} ms, {rival / ms:.1f}x" for name, ms in medians.items()))
 
 
+def beside_release():
+    """WSD_TUI_RELEASE is the `wsd-tui` command of version 0.1.0, in an environment of its own."""
+    programs = {"now": tuple(COMMAND), "0.1.0": (os.environ["WSD_TUI_RELEASE"],)}
+    (text, table), made, copy = text_file(50_000, 20), SCRATCH / "released", SCRATCH / "copy"
+    for arguments in (["init", made, "--senses", table], ["add", text, "-p", made], ["next", "-p", made]):
+        subprocess.run([*programs["0.1.0"], *arguments], check=True, capture_output=True)
+    row("", "window", "p95 ms", "mean bytes", "most bytes", "idle bytes", "reopening s")
+    for size in ((80, 24), (160, 48)):
+        for name, program in programs.items():
+            shutil.rmtree(copy, ignore_errors=True)
+            where = "annotate", "-p", shutil.copytree(made, copy)
+            with Terminal(*where, program=program, size=size, COLORTERM="truecolor") as terminal:
+                terminal.sees("»")
+                terminal.read(1.5)  # the worker has started, and is busy
+                times, sizes = presses(terminal)
+                while terminal.read(3)[0]:
+                    pass
+                idle = len(terminal.read(5)[0])
+                terminal.finish()
+            reopening = f"{first_item(*where, program=program, size=size, repeats=9):.2f}"
+            row(name, str(size), float(np.percentile(times, 95)), int(sizes.mean()), int(sizes.max()), idle, reopening)
+
+
 def screens():
     text, table = text_file(50_000, 1)
     project = Project.create(SCRATCH / "fifty", senses=table)
     project.add(text)
     where = ("annotate", "-p", project.folder)
 
-    def key_press_row(name, *arguments, **options):
-        ours, bare, _ = key_presses(*arguments, **options)
-        row(name, ours, bare, f"{ours / bare:.2f}x")
-
-    row("key press, p95 ms", "wsd-tui", "bare Textual", "ratio")
-    key_press_row("50,000 items", *where)
-    key_press_row("160x48, dashboard beside the sentence", *where, size=(160, 48))
     with Terminal("dashboard", "-p", project.folder) as dashboard:
-        watching = threading.Thread(target=lambda: dashboard.read(90), daemon=True)
+        watching = threading.Thread(target=lambda: dashboard.read(60), daemon=True)
         watching.start()
-        key_press_row("dashboard in a second terminal", *where)
+        row("key press beside a dashboard, p95 ms", key_presses(*where)[0])
         watching.join()
-    bare = first_item(program=BARE)
-    row("seconds to the first item", "wsd-tui", "bare Textual", "ratio")
     new = ("annotate", text_file(100_000, 1)[0], "--senses", table, "-p", SCRATCH / "new")
-    for name, seconds in {
-        "reopening": first_item(*where),
-        "100,000 new sentences": first_item(*new, repeats=1),
-        "the same command again": first_item(*new),
-    }.items():
-        row(name, f"{seconds:.2f}", f"{bare:.2f}", f"{seconds / bare:.1f}x")
+    row("first item of 100,000 new sentences, s", f"{first_item(*new, repeats=1):.2f}")
     with socket.create_server(("127.0.0.1", 0)) as silent:
         hub = {
             "HF_ENDPOINT": f"http://127.0.0.1:{silent.getsockname()[1]}",
@@ -155,7 +164,7 @@ def concordance(where):
         print(f"The concordance of 50,000 lines opens in {waited('k', '»zoba'):.2f} s.")
         pages = [waited("\x1b[6~", "»") for _ in range(40)]
         terminal.press(["/", "day 4", "\r"], gap=0.5)
-        terminal.sees("day 4  ")
+        terminal.sees("order  day 4")
         terminal.read(1)
         terminal.press("a")
         terminal.child.send("1")
@@ -259,4 +268,4 @@ def ssh():
 
 
 if __name__ == "__main__":
-    main(encoding, all_words, reranking, screens, workbench_switch, ssh, streaming)
+    main(encoding, all_words, reranking, beside_release, screens, workbench_switch, ssh, streaming)

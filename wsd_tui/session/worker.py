@@ -24,12 +24,20 @@ from wsd_tui.project.project import Project
 from wsd_tui.session.messages import Activity, Call, Cancel, Nearest, News, Plan, Problem, Result, Want, receive, send
 
 POLL = 1.0  # seconds between looks at the journal, which others may be writing
+CORES = sorted(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else []
 NEAREST = 4  # labelled uses of each sense
 PATIENCE = 0.5  # seconds that work goes on before the screen is told of it
 
 
 class Interrupted(BaseException):
     """Something more urgent has come in."""
+
+
+def _use_cores(*, all_of_them: bool) -> None:
+    """Background work leaves one core to the screen. At low priority alone, it makes a key take half as long again."""
+    if len(CORES) > 1:
+        with suppress(OSError):
+            os.sched_setaffinity(0, CORES if all_of_them else CORES[1:])
 
 
 def explained(error: Exception) -> str:
@@ -50,6 +58,7 @@ class Worker:
         self._told_at = self._started = 0.0
 
     def run(self) -> None:
+        _use_cores(all_of_them=False)
         self._load_encoder()
         steps: Iterator[None] | None = None
         while True:
@@ -130,6 +139,7 @@ class Worker:
 
     def _call(self, call: Call) -> None:
         self._urgent = lambda: call.id in self.cancelled
+        _use_cores(all_of_them=True)  # the person is waiting for this
         try:
             self._follow()
             self._pause()
@@ -141,6 +151,7 @@ class Worker:
 
     def _step(self, steps: Iterator[None]) -> bool:
         self._urgent = lambda: not self.inbox.empty()
+        _use_cores(all_of_them=False)
         try:
             next(steps)
             return True

@@ -1,5 +1,6 @@
 """The two applications: the annotator with its other screens, and the guided start."""
 
+import gc
 import os
 from collections.abc import Iterable
 from typing import Any, ClassVar
@@ -20,7 +21,7 @@ from wsd_tui.tui import keymap, palette, themes
 from wsd_tui.tui.internals import AdaptedApp
 from wsd_tui.tui.screens.adjudication import Adjudication
 from wsd_tui.tui.screens.annotator import Annotator
-from wsd_tui.tui.screens.base import View
+from wsd_tui.tui.screens.base import TALL, WIDE, View
 from wsd_tui.tui.screens.concordance import Concordance
 from wsd_tui.tui.screens.dashboard import Dashboard
 from wsd_tui.tui.screens.guide import Guide
@@ -34,8 +35,8 @@ REPEATABLE = {"up", "down", "left", "right", "pageup", "pagedown", "shift+up", "
 class BaseApp(AdaptedApp):
     CSS_PATH = "app.tcss"
     ALLOW_SELECT = False  # a double click labels
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (130, "-wide")]  # noqa: RUF012
-    VERTICAL_BREAKPOINTS = [(0, "-tiny"), (14, "-short"), (34, "-tall")]  # noqa: RUF012
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (WIDE, "-wide")]  # noqa: RUF012
+    VERTICAL_BREAKPOINTS = [(0, "-tiny"), (14, "-short"), (TALL, "-tall")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+c", "quit", show=False, priority=True),
         Binding("ctrl+z", "suspend_process", show=False, priority=True),
@@ -118,7 +119,11 @@ class AnnotatorApp(BaseApp):
             self._annotator.say(problem, problem=True)
         self.set_interval(RENEWAL, self.session.renew_claim)
         self.set_interval(3, self.session.look_again)
-        self.call_after_refresh(self.session.start, lambda news: self.post_message(Arrived(news)))
+        self.call_after_refresh(self._start_worker)
+
+    def _start_worker(self) -> None:
+        gc.freeze()  # or Python's collector walks the whole journal now and then, which holds up a key by 100 ms
+        self.session.start(lambda news: self.post_message(Arrived(news)))
 
     def on_arrived(self, message: Arrived) -> None:
         if not self.screen_stack:  # it is closing

@@ -18,7 +18,7 @@ from wsd_tui.session.session import Session
 from wsd_tui.tui.choices import label_text
 from wsd_tui.tui.keymap import command
 from wsd_tui.tui.screens.adjudication import Adjudication
-from wsd_tui.tui.screens.base import ProjectView, waits
+from wsd_tui.tui.screens.base import TALL, ProjectView, waits
 from wsd_tui.tui.screens.concordance import Concordance
 from wsd_tui.tui.screens.dashboard import Dashboard
 from wsd_tui.tui.screens.dialogs import Picker
@@ -28,7 +28,6 @@ from wsd_tui.tui.screens.workbench import WorkbenchScreen
 from wsd_tui.tui.widgets.sidebar import Sidebar, answer_row
 
 LAST_ANSWERS = 12
-SIDEBAR_DELAY = 0.05  # seconds, so that the next sentence is drawn first
 REASONS = {
     "audit": "audit item: no suggestion",
     "overlap": "everyone labels this: no suggestion",
@@ -65,7 +64,7 @@ class Annotator(SentenceScreen):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._sidebar = Sidebar()
-        self._sidebar_as_of: object = None
+        self._last_answers: list[tuple[Item, Judgement]] = []
 
     def compose_body(self) -> ComposeResult:
         with Horizontal():
@@ -86,20 +85,21 @@ class Annotator(SentenceScreen):
             return None
         return next((facts for facts in self.session.status.lemmas if facts.word == str(self.item.word)), None)
 
-    def update_body(self) -> None:
-        super().update_body()
-        self.session.wants_nearest = self.has_class("-tall")
-        if self.has_class("-wide"):
-            self._sidebar.show_shares(self._facts(), self.choices, blind=self._blind)
-            if self._sidebar_as_of != (self.item, self.session.status):
-                self._sidebar_as_of = self.item, self.session.status
-                self.set_timer(SIDEBAR_DELAY, self._update_sidebar)
-
-    def _update_sidebar(self) -> None:
+    def update_surroundings(self) -> None:
+        super().update_surroundings()
+        if not self.has_class("-wide"):
+            return
         self._sidebar.show_status(self.session.status)
+        self._sidebar.show_shares(self._facts(), self.choices, blind=self._blind)
         history = self.session.history(LAST_ANSWERS)
-        others = [(item, said) for item, said in history if not (self._blind and item == self.item)]
-        self._sidebar.show_answers([(item, self._answer(item, said)) for item, said in others])
+        history = [(item, said) for item, said in history if not (self._blind and item == self.item)]
+        if history != self._last_answers:
+            self._last_answers = history
+            self._sidebar.show_answers([(item, self._answer(item, said)) for item, said in history])
+
+    def on_resize(self) -> None:
+        self.session.wants_nearest = self.app.size.height >= TALL
+        self.session.want()
 
     def _answer(self, item: Item, said: Judgement) -> Text:
         label = (said.outcome,) if said.outcome else said.senses

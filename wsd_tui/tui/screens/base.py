@@ -26,6 +26,7 @@ from wsd_tui.tui.widgets.bars import StatusLine, TitleBar
 
 P = ParamSpec("P")
 T = TypeVar("T")
+WIDE, TALL = 130, 34  # the columns and the lines from which a window shows more
 FOOTER_FIRST = {"question_mark": -2, "enter": -1}  # by their default keys
 PALETTE_HINT = 13  # cells at the end of a wide footer
 WORKER_GONE = "The worker is gone: labels are still saved, but restart for the model."
@@ -154,15 +155,12 @@ class View(Screen[Any], inherit_bindings=False):
     def action_commands(self) -> None:
         self.app.action_command_palette()
 
-    def about(self) -> str:
-        return self.ABOUT
-
     def action_help(self) -> None:
         rows = [
             Text.assemble(plain(self.key(name).rjust(5), f"bold {ACCENT}"), f" {binding.tooltip}")
             for name, binding in self._commands.items()
         ]
-        self.app.push_screen(Reader("Help", Group(plain(self.about()), Text(), Columns(rows, column_first=True))))
+        self.app.push_screen(Reader("Help", Group(plain(self.ABOUT), Text(), Columns(rows, column_first=True))))
 
 
 class ProjectView(View):

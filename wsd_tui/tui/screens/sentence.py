@@ -24,6 +24,8 @@ from wsd_tui.tui.widgets.fitted import Fitted, Panel, paragraphs
 from wsd_tui.tui.widgets.sense_menu import Offer, SenseMenu
 from wsd_tui.tui.widgets.sentence_view import SentenceView
 
+SURROUNDINGS_DELAY = 0.04  # seconds, so that the next sentence is drawn first
+
 
 def sense_details(choice: Choice, uses: Sequence[Item] = (), uses_heading: str = "") -> list[Text]:
     """A sense's full gloss, its examples, and some of its labelled uses."""
@@ -68,7 +70,7 @@ class SentenceScreen(ProjectView):
         self.choices: list[Choice] = []
         self.menu = SenseMenu(self.key("filter"))
         self._suggestion: str | None = None
-        self._all_context = False
+        self._all_context = self._surroundings_due = False
         self._sentence, self._detail = SentenceView(), Fitted()
         self._filter = Input(placeholder="Part of a gloss; escape goes back", compact=True, id="sense-filter")
         self._sentence_panel = Panel("", self._sentence, id="sentence-panel")
@@ -109,12 +111,18 @@ class SentenceScreen(ProjectView):
         if self.menu.pointed in (None, self._suggestion) and not self.menu.filter:
             self.menu.pointed = suggestion  # it follows the model until the person moves it
         self._suggestion = suggestion
-        roomy = self.has_class("-tall")
         self._sentence.show(item or Text(self.without_item()), all_context=self._all_context)
-        self._sentence_panel.retitle(item.origin if item and (roomy or self._all_context) else "")
         offers = self._offers(question) if question else []
         self.choices = [offer.choice for offer in offers]
         self.menu.show(offers, f"No senses yet: {self.key('new-sense')} makes one." if item else "")
+        if not self._surroundings_due:
+            self._surroundings_due = True
+            self.set_timer(SURROUNDINGS_DELAY, self.update_surroundings)
+
+    def update_surroundings(self) -> None:
+        """What a larger window adds to the sentence and its senses."""
+        self._surroundings_due, roomy = False, self.has_class("-tall")
+        self._sentence_panel.retitle(self.item.origin if self.item and (roomy or self._all_context) else "")
         if roomy:
             self._detail.show(paragraphs, *self._details())
 
