@@ -28,7 +28,7 @@ from wsd_tui.engine.eligibility import closed_keys
 from wsd_tui.engine.question import Question
 from wsd_tui.store.events import Add, Define, Event, Judge, Merge, Retire, Undo
 from wsd_tui.store.item_files import ID, KEY, ItemWriter
-from wsd_tui.store.keys import keys_of, number
+from wsd_tui.store.item_keys import keys_of, number
 from wsd_tui.store.ledger import Remarks
 from wsd_tui.workspace import Workspace
 

@@ -11,7 +11,7 @@ from wsd_tui.domain import Item, Label, Word
 from wsd_tui.metrics.agreement import Agreement, agreement
 from wsd_tui.store.events import Overlap
 from wsd_tui.store.item_files import KEY
-from wsd_tui.store.keys import keys_of, scrambled
+from wsd_tui.store.item_keys import keys_of, scrambled
 from wsd_tui.workspace import Workspace
 
 

@@ -20,7 +20,7 @@ from wsd_tui.formats.reading import SKIP_BAD
 from wsd_tui.store.events import Add, Event
 from wsd_tui.store.ids import id_suffix
 from wsd_tui.store.item_files import ID, KEY, ItemWriter
-from wsd_tui.store.keys import number
+from wsd_tui.store.item_keys import number
 from wsd_tui.text.finder import Finder
 from wsd_tui.text.forms import form_of
 from wsd_tui.text.spelling import in_capitals

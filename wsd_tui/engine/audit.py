@@ -12,7 +12,7 @@ import numpy as np
 from wsd_tui.domain import Word
 from wsd_tui.engine.eligibility import may_ask
 from wsd_tui.store.item_files import KEY
-from wsd_tui.store.keys import Numbers, keys_of
+from wsd_tui.store.item_keys import Numbers, keys_of
 from wsd_tui.store.store import Store
 
 LONGEST = 5000  # uses; the interval is then under 1.5 points a side

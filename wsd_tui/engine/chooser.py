@@ -10,8 +10,8 @@ import numpy as np
 from wsd_tui.domain import Word
 from wsd_tui.engine.eligibility import closed_keys
 from wsd_tui.engine.engine import Engine
+from wsd_tui.engine.learning_loops import STEP, selection_of
 from wsd_tui.engine.question import Question, Request, among_parts
-from wsd_tui.engine.selection import STEP, selection_of
 from wsd_tui.learning.strategies import choose, gain
 from wsd_tui.store.events import Judge
 

@@ -9,7 +9,7 @@ from wsd_tui.engine.predicting import best_classes
 from wsd_tui.engine.trainer import Trainer
 from wsd_tui.features.rows import Array
 from wsd_tui.metrics.scores import Scores, score
-from wsd_tui.store.keys import numbers, scrambled
+from wsd_tui.store.item_keys import numbers, scrambled
 
 FOLDS = 5
 

@@ -17,7 +17,7 @@ from wsd_tui.experiments.scoring import own_gold, read_gold
 from wsd_tui.experiments.simulation import Setup
 from wsd_tui.formats import Reading
 from wsd_tui.store.events import Add, Event, Judge, Overlap
-from wsd_tui.store.keys import numbers, scrambled
+from wsd_tui.store.item_keys import numbers, scrambled
 from wsd_tui.workspace import Workspace
 
 HELD_OUT = 4  # without a test set, one item in so many is kept for it

@@ -6,8 +6,8 @@ import numpy as np
 
 from wsd_tui.domain import Item, Word, digest
 from wsd_tui.store.item_files import ID, KEY
+from wsd_tui.store.item_keys import keys_of, number
 from wsd_tui.store.items import Items
-from wsd_tui.store.keys import keys_of, number
 
 
 def id_suffix(item: Item) -> str:

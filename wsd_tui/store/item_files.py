@@ -15,7 +15,7 @@ import numpy as np
 from wsd_tui.domain import Item, Record, Word, WsdError, digest
 from wsd_tui.files import make_folder, naming, partial_name, remove_strays, replacing, safe_name, share, sync_folder
 from wsd_tui.store.cache import VERSION
-from wsd_tui.store.keys import Numbers, number
+from wsd_tui.store.item_keys import Numbers, number
 from wsd_tui.text.forms import form_of
 
 KEY, ID, FORM, OFFSET = range(4)  # the columns of an index

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from wsd_tui.domain import Item, Record
 from wsd_tui.store.item_files import FORM, KEY, OFFSET, ItemFiles
-from wsd_tui.store.keys import Numbers, keys_of, number, numbers, scrambled
+from wsd_tui.store.item_keys import Numbers, keys_of, number, numbers, scrambled
 
 
 class Items:

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from wsd_tui.domain import Passage
-from wsd_tui.formats.documents import layout
+from wsd_tui.formats.documents import wrapping
 from wsd_tui.formats.documents.paragraphs import as_code, is_closed, passages
-from wsd_tui.formats.documents.pdf_pages import PrintedLine, pages
+from wsd_tui.formats.documents.pdf_lines import PrintedLine, pages
 from wsd_tui.formats.input_file import InputFile
 from wsd_tui.formats.reading import Unreadable
 
@@ -30,7 +30,7 @@ def read(infile: InputFile) -> Iterator[Passage]:
     # Footnotes come last, so that they do not cut a sentence that runs over to the next page.
     parts = [_parted_from_notes(body, measures) for body in bodies]
     ordered = [line for text, _ in parts for line in text] + [line for _, notes in parts for line in notes]
-    return passages(layout.paragraphs(_plain_lines(ordered, measures), infile.reading), infile, "page ")
+    return passages(wrapping.paragraphs(_plain_lines(ordered, measures), infile.reading), infile, "page ")
 
 
 def _commonest(values: Iterable[float], default: float) -> float:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from wsd_tui.domain import Passage
-from wsd_tui.formats.documents import layout
+from wsd_tui.formats.documents import wrapping
 from wsd_tui.formats.documents.paragraphs import passages
 from wsd_tui.formats.input_file import InputFile
 
@@ -18,4 +18,4 @@ def read(infile: InputFile) -> Iterator[Passage]:
     # Files that were joined have byte-order marks inside.
     lines = enumerate((line.lstrip("\ufeff") for line in infile.lines()), 1)
     document = len(_LAYOUT.findall(infile.head, 0, 50_000)) > 1 and infile.reading.lines != "separate"
-    return passages(layout.paragraphs(lines, infile.reading), infile, document=document)
+    return passages(wrapping.paragraphs(lines, infile.reading), infile, document=document)
