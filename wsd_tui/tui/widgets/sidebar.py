@@ -46,7 +46,7 @@ class Sidebar(Vertical):
         elif facts:
             self._shares.show(shares, facts, menu)
         else:
-            self._shares.show(paragraphs)
+            self._shares.show(paragraphs, Text("Not estimated yet." if menu else "", "dim"))
 
     def show_answers(self, answers: Sequence[tuple[Item, Text]]) -> None:
         self._answers.show(_answers, answers)
