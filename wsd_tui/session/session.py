@@ -28,11 +28,6 @@ RESTARTS = 3
 RENEWAL = LAPSE / 4  # seconds between calls of `renew_claim`
 
 
-def _outcome(adding: Future[Any]) -> News:
-    error = adding.exception()
-    return Problem(f"Only the start of the text was added: {error}") if error else Activity("")
-
-
 class Session:
     """No method waits for a model. Call `receive`, in the same thread as the rest, with what `start` reports."""
 
@@ -71,10 +66,24 @@ class Session:
         self._listener = listener
         self.worker = self._new_worker()
         self.want()
-        if self._rest:  # in a worker of its own, so that the first goes on retraining
-            self._adder = self._new_worker()
-            self.adding = self._adder.call(tasks.finish_add, self._rest)
-            self.adding.add_done_callback(lambda done: listener(_outcome(done)))
+        if self._rest:
+            self._finish_add(self._rest)
+
+    def _finish_add(self, rest: Rest) -> None:
+        """In a worker of its own, so that the first goes on retraining. Only the first one's figures count."""
+
+        def pass_on(news: News) -> None:
+            if isinstance(news, Activity | Problem):
+                self._listener(news)
+
+        def end(adding: Future[Any]) -> None:
+            adder.close()
+            error = adding.exception()
+            self._listener(Problem(f"Only the start of the text was added: {error}") if error else Activity(""))
+
+        adder = self._adder = WorkerClient(self.project.folder, self.project.annotator, pass_on)
+        self.adding = adder.call(tasks.finish_add, rest)
+        self.adding.add_done_callback(end)
 
     def _new_worker(self) -> WorkerClient:
         return WorkerClient(self.project.folder, self.project.annotator, self._listener)
