@@ -18,7 +18,7 @@ def prepare(
 ) -> tuple[Added | None, Rest | None]:
     """Check `options` against the project, and add what is new, or the start of it."""
     given = {name: value for name, value in options.items() if name != "group"}
-    creation.check_agree(given, project.space)
+    project.check_options(**given)
     table, source = creation.sense_file(given), creation.source_file(given)
     if table and not project.space.has_lexicon:
         import_table(project.space, project.read_senses(table)[0], setup=True)

@@ -79,6 +79,9 @@ class Project:
         self.store.refresh()
         return self.space
 
+    def _named(self, lemmas: Names) -> list[Word]:
+        return [self.word(name) for name in _listed(lemmas)]
+
     def _reading(self, *, labels: bool = True, **options: Unpack[ReadOptions]) -> Reading:
         return Reading(self.settings.language, labels=labels, **options)
 
@@ -172,7 +175,7 @@ class Project:
     def remove(self, files: str | Path | Sequence[str | Path] = (), *, lemmas: Names = (), force: bool = False) -> int:
         """Take back the adds of some files or lemmas, or else the last add. Returns how many uses went."""
         paths = [Path(files)] if isinstance(files, str | Path) else [Path(file) for file in files]
-        return remove.remove(self._fresh(), paths, [self.word(name) for name in _listed(lemmas)], force=force)
+        return remove.remove(self._fresh(), paths, self._named(lemmas), force=force)
 
     def forms(self, lemma: Name, *, add: Sequence[str] = (), remove: Sequence[str] = ()) -> dict[str, int]:
         """The forms of a lemma with their hits, after adding and removing some."""
@@ -192,7 +195,7 @@ class Project:
 
     def all_senses(self, lemmas: Names = ()) -> list[Sense]:
         """The senses of some lemmas, or else of all, each once."""
-        words = [self.word(name) for name in _listed(lemmas)] or self._fresh().words()
+        words = self._named(lemmas) or self._fresh().words()
         found = (sense for word in words for sense in self.store.senses(word))
         return list({(sense.lemma, sense.id): sense for sense in found}.values())
 
@@ -363,7 +366,7 @@ class Project:
         """What `export` gives, as a stream."""
         if everything and judgements:
             raise WsdError("an export has either every item or every answer; ask for one of them")
-        space, words = self._fresh(), [self.word(name) for name in _listed(lemmas)]
+        space, words = self._fresh(), self._named(lemmas)
         if everything:
             return export.with_predictions(space, words)
         records = export.judgements(space, words) if judgements else export.labelled(space, words)

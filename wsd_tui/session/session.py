@@ -64,7 +64,7 @@ class Session:
 
     def start(self, listener: Callable[[News], object]) -> None:
         self._listener = listener
-        self.worker = self._new_worker()
+        self.worker = self._new_worker(self._listener)
         self.want()
         if self._rest:
             self._finish_add(self._rest)
@@ -81,12 +81,12 @@ class Session:
             error = adding.exception()
             self._listener(Problem(f"Only the start of the text was added: {error}") if error else Activity(""))
 
-        adder = self._adder = WorkerClient(self.project.folder, self.project.annotator, pass_on)
+        adder = self._adder = self._new_worker(pass_on)
         self.adding = adder.call(tasks.finish_add, rest)
         self.adding.add_done_callback(end)
 
-    def _new_worker(self) -> WorkerClient:
-        return WorkerClient(self.project.folder, self.project.annotator, self._listener)
+    def _new_worker(self, listener: Callable[[News], object]) -> WorkerClient:
+        return WorkerClient(self.project.folder, self.project.annotator, listener)
 
     @property
     def worker_gone(self) -> bool:
@@ -97,7 +97,7 @@ class Session:
         assert self.worker is not None
         if not self.worker.alive and not self.worker_gone:
             self._restarts += 1
-            self.worker = self._new_worker()
+            self.worker = self._new_worker(self._listener)
         return self.worker
 
     def problems(self) -> list[str]:

@@ -63,7 +63,7 @@ class BaseApp(AdaptedApp):
         return next(screen for screen in reversed(self.screen_stack) if isinstance(screen, View))
 
     def get_key_display(self, binding: Binding) -> str:
-        return binding.key if binding.key in ("enter", "tab", "space") else super().get_key_display(binding)
+        return binding.key if binding.key in keymap.SPELT_OUT else super().get_key_display(binding)
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         if isinstance(screen, View):

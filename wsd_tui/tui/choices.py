@@ -1,5 +1,6 @@
 """A word's senses as every screen shows them: each with its key and its colour, which it keeps for good."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from rich.text import Text
@@ -42,6 +43,11 @@ def choices(view: WordView) -> list[Choice]:
         )
         found.append(Choice(sense.id, SENSE_KEYS[number : number + 1], COLOURS[number % len(COLOURS)], text, sense))
     return found
+
+
+def by_sense_name(menu: Iterable[Choice]) -> dict[str, Choice]:
+    """The status knows senses by their names."""
+    return {choice.sense.name: choice for choice in menu if choice.sense}
 
 
 def label_text(view: WordView, label: Label, menu: list[Choice] | None = None) -> Text:

@@ -9,6 +9,7 @@ from textual.keys import format_key
 from wsd_tui.domain import WsdError
 
 SENSE_KEYS = "1234567890" + string.ascii_uppercase
+SPELT_OUT = ("enter", "tab", "space")  # shown by name, not by a symbol
 RESERVED = {
     **dict.fromkeys(SENSE_KEYS, "the sense menu"),
     **dict.fromkeys(("up", "down", "left", "right", "pageup", "pagedown", "home", "end"), "moving about"),
@@ -42,7 +43,7 @@ def keys_in_force(binding: Binding, remapped: Mapping[str, str]) -> list[str]:
 
 def shown_key(binding: Binding, remapped: Mapping[str, str]) -> str:
     key = keys_in_force(binding, remapped)[0]
-    return key if key in ("enter", "tab", "space") else format_key(key)
+    return key if key in SPELT_OUT else format_key(key)
 
 
 def check(remapped: Mapping[str, str], screens: Iterable[type]) -> None:

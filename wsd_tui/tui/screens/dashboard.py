@@ -16,7 +16,7 @@ from wsd_tui.project.project import Project
 from wsd_tui.render import tables
 from wsd_tui.render.text import percent, plain
 from wsd_tui.session.session import Session
-from wsd_tui.tui.choices import Choice, choices
+from wsd_tui.tui.choices import Choice, by_sense_name, choices
 from wsd_tui.tui.keymap import command
 from wsd_tui.tui.screens.base import ProjectView, waits
 from wsd_tui.tui.widgets.fitted import Fitted, Panel, curve, shares
@@ -131,7 +131,7 @@ class Dashboard(ProjectView):
         self.query_one("#sense-panel", Panel).retitle(facts.word)
         for name in ("#shares", "#overview-shares"):
             self.query_one(name, Fitted).show(shares, facts, menu)
-        by_name = {choice.sense.name: choice for choice in menu if choice.sense}
+        by_name = by_sense_name(menu)
         headings = ["*sense", ">in the corpus", ">labels", ">recall", "taken for"]
         self.query_one("#sense-table", Table).show(headings, (_sense_row(sense, by_name) for sense in facts.senses))
 

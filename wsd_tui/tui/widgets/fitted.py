@@ -11,7 +11,7 @@ from textual.widget import Widget
 from wsd_tui.engine.status import Status, WordFacts
 from wsd_tui.render import tables
 from wsd_tui.render.text import bar, cut, plain, printable
-from wsd_tui.tui.choices import Choice
+from wsd_tui.tui.choices import Choice, by_sense_name
 
 
 class Panel(Vertical):
@@ -59,7 +59,7 @@ def curve(size: Size, status: Status | None) -> Text:
 
 def shares(size: Size, word: WordFacts, menu: Sequence[Choice]) -> Text:
     """Each sense's share of the corpus as a bar, the commonest first."""
-    by_name = {choice.sense.name: choice for choice in menu if choice.sense}
+    by_name = by_sense_name(menu)
     known = [sense for sense in word.senses if sense.name in by_name and sense.frequency.estimate is not None]
     if not known:
         return plain("The senses' shares appear once there are enough audit items.", "dim")
