@@ -79,7 +79,7 @@ def english_encoder():
     from wsd_tui.features.featuriser import Featuriser
     from wsd_tui.settings import Settings
 
-    chosen = Settings(encoder=ENGLISH.name, encoder_revision=ENGLISH.revision, encoder_layer=ENGLISH.layer)
+    chosen = Settings(**ENGLISH.settings())
     try:
         Featuriser(chosen, None).load_encoder(download=bool(os.environ.get("CI")))
     except EncoderUnavailable:

@@ -50,6 +50,9 @@ _POS_NAMES = {
 _POS = {name: pos for pos, names in _POS_NAMES.items() for name in names.split()}
 
 
+POS_WORDS = {"n": "noun", "v": "verb", "a": "adjective", "r": "adverb"}
+
+
 def part_of_speech(name: str) -> str | None:
     """n, v, a or r for any usual name or tag of those ("NOUN", "NN", "adj."); otherwise None."""
     return _POS.get(name.strip().rstrip(".").lower())
@@ -136,6 +139,7 @@ class Item(Struct, frozen=True, omit_defaults=True, gc=False):
     origin: str = ""
     tokens: tuple[Token, ...] = ()
     extra: dict[str, Any] | None = None  # the user's other fields
+    found: bool = False  # by a search of raw text, so that nobody has said that it is this word
 
     @property
     def key(self) -> str:

@@ -31,6 +31,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     encoder: str = "none"  # "none", a hub id or a folder
     encoder_revision: str = ""
     encoder_layer: Count = 0
+    encoder_training: Literal["", "english-1", "multilingual-1"] = ""  # the shipped weights that go with it
     analyser: str = "plain"
     preset: Preset = "default"
     features: tuple[str, ...] = ("encoder", "ims")

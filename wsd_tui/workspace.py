@@ -218,7 +218,7 @@ class Workspace:
         """The words that are found only where the tagger agrees on their part of speech."""
         return {add.word for add in self.store.events(Add) if add.by_tag}
 
-    def finder(self, words: Sequence[Word], by_tag: Iterable[Word] = ()) -> Finder:
+    def finder(self, words: Sequence[Word], by_tag: Iterable[Word] = (), *, every: bool = False) -> Finder:
         edits = {word: self.store.form_edits(word) for word in words}
         return Finder(
             words,
@@ -227,6 +227,7 @@ class Workspace:
             added={word: added for word, (added, _) in edits.items() if added},
             removed={word: removed for word, (_, removed) in edits.items() if removed},
             by_tag=set(by_tag),
+            every=every,
         )
 
     def words_written(self, words: Callable[[], Sequence[Word]]) -> Callable[[str], list[Word]]:
@@ -249,4 +250,4 @@ class Workspace:
         return SemCor(self.progress)
 
     def _source_examples(self, word: Word) -> Sequence[Record]:
-        return self._semcor.examples(word) if self.settings.source == "semcor" else ()
+        return self._semcor.examples(word)

@@ -5,7 +5,8 @@ There is no audit share, and every label that is given is counted.
 
 import re
 from collections import Counter
-from functools import cache
+from functools import cache, partial
+from itertools import product
 
 import numpy as np
 from common import DATA, corpus, main, new_project, percent, row, simulation
@@ -14,6 +15,7 @@ from msgspec.structs import replace
 from wsd_tui.domain import Record, Word
 from wsd_tui.experiments import simulated
 from wsd_tui.experiments.simulation import Run, runs
+from wsd_tui.features.rows import unit
 from wsd_tui.formats import read
 from wsd_tui.metrics.intervals import wilson
 from wsd_tui.metrics.scores import calibration_error
@@ -62,40 +64,92 @@ def four_words():
     )
 
 
+def peer_curve(tool, strategy, words, rounds, seeds=SEEDS):
+    """`words` has, for each word, the vectors and the senses of its source, its pool and its test set."""
+    from threadpoolctl import threadpool_limits
+
+    hits = np.zeros(rounds + 1)
+    with threadpool_limits(1):
+        for seed, ((source, known), (pool, answers), (test, truth)) in product(range(seeds), words):
+            names = sorted({*known, *answers})
+            learner = tool(np.concatenate([pool, source]), len(names), strategy, seed)
+            if known:  # a label from the domain counts for ten of the source
+                learner.tell(len(pool) + np.arange(len(known)), [*map(names.index, known)], 0.1)
+            for step in range(rounds + 1):
+                if 0 < step <= len(pool):
+                    place = learner.ask()
+                    learner.tell([place], [names.index(answers[place])])
+                guesses = (names[int(each)] for each in learner.predict(test))
+                hits[step] += sum(guess in right for guess, right in zip(guesses, truth, strict=True))
+    return (100 * hits / seeds / sum(len(test) for *_, (test, _) in words)).tolist()
+
+
+def with_vectors(encode, source, pool, test):
+    """What `peer_curve` takes. Vectors are centred on their word's pool, and have the length 5."""
+    records = [*source, *pool, *test]
+    vectors, parts = encode([r.item for r in records]), np.repeat(range(3), [len(source), len(pool), len(test)])
+    words = []
+    for word in sorted({record.item.word for record in test}):
+        places = [np.flatnonzero([r.item.word == word for r in records] & (parts == part)) for part in range(3)]
+        own = [5 * unit(vectors[each] - vectors[places[1]].mean(axis=0)) for each in places]
+        senses = [[records[p].senses if each is places[2] else records[p].senses[0] for p in each] for each in places]
+        words.append(list(zip(own, senses, strict=True)))
+    return words
+
+
+def own_vectors(project):
+    return lambda items: project.space.featuriser.rows(items, ["encoder"]).dense
+
+
 def peers():
     """Both sides choose from the same 1,000 random items of each word."""
     from peers import ActiveMl, SmallText, cached_vectors
-    from threadpoolctl import threadpool_limits
 
     project, rounds = new_project("four-words"), 40
     pool, test = ([*read([DATA / "four-words" / f"{part}.jsonl"])] for part in ("pool", "test"))
     pool = list({record.item.key: record for record in sorted(pool, key=lambda record: record.item.key)}.values())
-    unseen = {record.item.key for record in test}
-    words = sorted({record.item.word for record in pool})
-    pools = {w: [r for r in pool if r.item.word == w and r.item.key not in unseen][:1000] for w in words}
-    setup = simulation(project, [r for each in pools.values() for r in each], test)
-    curves = {"wsd-tui": curve(project, setup, "default", rounds)}
-    data = []
-    for word in words:
-        names = sorted({record.senses[0] for record in pool if record.item.word == word})
-        parts = pools[word], [record for record in test if record.item.word == word]
-        vectors = [cached_vectors([record.item for record in part]) for part in parts]
-        data.append((len(names), *vectors, *(np.array([names.index(r.senses[0]) for r in part]) for part in parts)))
-    for tool in (SmallText, ActiveMl):
-        for strategy in tool.STRATEGIES:
-            hits = np.zeros(rounds + 1)
-            with threadpool_limits(1):
-                for seed in range(SEEDS):
-                    for classes, vectors, test_vectors, answers, truth in data:
-                        learner = tool(vectors, classes, strategy, seed)
-                        for step in range(1, rounds + 1):
-                            place = learner.ask()
-                            learner.tell([place], [answers[place]])
-                            hits[step] += (learner.predict(test_vectors) == truth).sum()
-            curves[f"{tool.__name__}, {strategy}"] = (100 * hits / SEEDS / len(test)).tolist()
+    unseen, words = {record.item.key for record in test}, sorted({record.item.word for record in pool})
+    pool = [r for w in words for r in [r for r in pool if r.item.word == w and r.item.key not in unseen][:1000]]
+    curves = {"wsd-tui": curve(project, simulation(project, pool, test), "default", rounds)}
+    bert, ours = (with_vectors(encode, [], pool, test) for encode in (cached_vectors, own_vectors(project)))
+    for tool, name in (SmallText, "small-text"), (ActiveMl, "scikit-activeml"):
+        curves |= {f"{name}, {each}": peer_curve(tool, each, bert, rounds) for each in tool.STRATEGIES}
+    curves |= {f"on our vectors, {each}": peer_curve(ActiveMl, each, ours, rounds) for each in ActiveMl.STRATEGIES}
     row("labels a word", 3, 5, 10, 20, 40, "to 90%")
     for name, accuracies in curves.items():
         row(name, *(accuracies[n] for n in (3, 5, 10, 20, 40)), labels_to(accuracies, 90) or "over 40")
+
+
+def modern_peers():
+    """scikit-activeml's margin sampling. On finance it starts from up to 30 uses of each sense in SemCor."""
+    from peers import BERT, XLM_R, ActiveMl, cached_vectors
+
+    from wsd_tui.lexicon.semcor import SemCor
+
+    row("labels a word", 0, 1, 2, 5, 10, 20)
+    for name, model in {"finance": BERT, "german-words": XLM_R, "german-idioms": XLM_R}.items():
+        project, setup = corpus(name)
+        pool, test = ([*read([DATA / name / f"{part}.jsonl"])] for part in ("pool", "test"))
+        words, taken = sorted({record.item.word for record in pool}) if name == "finance" else [], Counter()
+        source = [
+            r
+            for word in words
+            for r in SemCor().examples(word)
+            if not taken.update(r.senses[:1]) and taken[r.senses[0]] <= 30
+        ]
+        curves = {"wsd-tui": curve(project, setup, "default", 20, seeds=3)}
+        for kind, encode in {model: partial(cached_vectors, name=model), "our vectors": own_vectors(project)}.items():
+            curves[f"on {kind}"] = peer_curve(ActiveMl, "margin", with_vectors(encode, source, pool, test), 20, seeds=3)
+        for tool, accuracies in curves.items():
+            row(f"{name}, {tool}", *(accuracies[min(n, len(accuracies) - 1)] for n in (0, 1, 2, 5, 10, 20)))
+
+
+def acronyms():
+    project, setup = corpus("acronyms")
+    row("acronyms, labels a word", 0, 1, 2, 5, 10, "calibration error with none")
+    accuracies = curve(project, setup, "default", 10)
+    error = calibration(Run(setup, simulated.variant(project.space, "default")))
+    row("default", *(accuracies[n] for n in (0, 1, 2, 5, 10)), f"{error:.3f}")
 
 
 def finance():
@@ -130,22 +184,6 @@ def calibration(run):
     return calibration_error([guess.confidence for guess in guesses], run.step().hits.tolist())
 
 
-def unseen_semcor():
-    """SemCor's held-out files as the user's domain. The source is the rest, as it was for the shipped weights."""
-    from wsd_tui.learning.scorer import held_out
-    from wsd_tui.lexicon.semcor import SemCor
-
-    project, semcor = new_project(), SemCor()
-    unseen = {w: [r for r in semcor.examples(w) if held_out(r.item.origin)] for w in semcor.words()}
-    ambiguous = (w for w in sorted(unseen, key=lambda w: -len(unseen[w])) if len(project.space.lexicon_senses(w)) > 1)
-    words = [word for word in ambiguous if word.lemma not in ("be", "have", "do")][:60]
-    setup = simulation(project, *([r for w in words for r in unseen[w][half::2]] for half in (0, 1)))
-    setup.engine.corpus = lambda word: [r for r in semcor.examples(word) if not held_out(r.item.origin)]
-    row(f"labels a word ({len(setup.test)} test items)", *range(6))
-    row("default", *(f"{each:.2f}" for each in curve(project, setup, "default", 5, allocation="errors")))
-    row("default, round robin", *(f"{each:.2f}" for each in curve(project, setup, "default", 5)))
-
-
 def all_words():
     row("ALL", "F1", "first sense", "calibration error")
     for preset in ("ims", "default"):
@@ -169,12 +207,16 @@ def coarse():
 
 def senseval3():
     folder = DATA / "senseval3"
-    row("senseval3, labels a word", 0, 10, "all")
+    row("senseval3, labels a word", 0, 5, 10, "all")
     for preset in ("ims", "default"):
         project = new_project(senses=folder / "EnglishLS.dictionary.xml", preset=preset)
         setup = simulation(project, folder / "train", folder / "EnglishLS.test", skip_bad=True)
         accuracies = curve(project, setup, preset, 10, seeds=1)
-        row(f"{preset} (n={len(setup.test)})", accuracies[0], accuracies[10], percent(with_all(project, setup, preset)))
+        row(
+            f"{preset} (n={len(setup.test)})",
+            *(accuracies[n] for n in (0, 5, 10)),
+            percent(with_all(project, setup, preset)),
+        )
 
 
 def ontonotes():
@@ -290,5 +332,16 @@ def new_senses():
 
 if __name__ == "__main__":
     main(
-        four_words, peers, finance, unseen_semcor, all_words, coarse, senseval3, ontonotes, german, features, new_senses
+        four_words,
+        peers,
+        modern_peers,
+        finance,
+        acronyms,
+        all_words,
+        coarse,
+        senseval3,
+        ontonotes,
+        german,
+        features,
+        new_senses,
     )

@@ -31,8 +31,8 @@ def new_project(name=None, **options):
     """A project for one of the corpora, with that corpus's language and senses."""
     if name and (DATA / name / "senses.csv").exists():
         options = {"senses": DATA / name / "senses.csv"} | options
-    language = "de" if name and name.startswith("german") else "en"
-    project = Project.create(tempfile.mkdtemp(dir=SCRATCH), language=language, **options)
+    options.setdefault("language", "de" if name and name.startswith("german") else "en")
+    project = Project.create(tempfile.mkdtemp(dir=SCRATCH), **options)
     # Vectors are keyed by content, so runs can share them.
     featuriser = Featuriser(project.settings, installation.cache_folder() / "benchmarks")
     space = Workspace(project.store, project.settings, groups=project.space.groups, featuriser=featuriser)

@@ -1,6 +1,7 @@
-"""The alternatives that wsd-tui is measured against: BERT-base under transformers, small-text, scikit-activeml."""
+"""The alternatives that wsd-tui is measured against: BERT-base and XLM-R, small-text, scikit-activeml."""
 
 import warnings
+from copy import deepcopy
 from functools import cache
 
 import numpy as np
@@ -10,57 +11,111 @@ from wsd_tui.features.rows import NO_ROWS, Rows
 from wsd_tui.learning.strategies import choose
 from wsd_tui.resources import installation
 
-BERT = "google-bert/bert-base-uncased"
+BERT, XLM_R = "google-bert/bert-base-uncased", "FacebookAI/xlm-roberta-base"
 warnings.filterwarnings("ignore")
 
 
 @cache
-def bert():
+def pretrained(name):
     import transformers
 
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    return transformers.AutoTokenizer.from_pretrained(BERT), transformers.AutoModel.from_pretrained(BERT).eval()
+    return transformers.AutoTokenizer.from_pretrained(name), transformers.AutoModel.from_pretrained(name).eval()
 
 
-def forward(texts):
-    """Each text's place, word-piece offsets and last layer: fp32, in batches of 32 sorted by length."""
+def in_torch(batch):
     import torch
 
-    tokenizer, model = bert()
-    order = sorted(range(len(texts)), key=lambda place: len(texts[place]))
+    with torch.inference_mode():
+        return pretrained(BERT)[1](**batch).last_hidden_state.numpy()
+
+
+@cache
+def _int8_session():
+    """BERT-base as ONNX Runtime's own guide has it: exported, its layers fused, and quantised dynamically."""
+    import onnxruntime
+    import torch
+    from onnxruntime.quantization import quantize_dynamic
+    from onnxruntime.transformers.optimizer import optimize_model
+
+    tokenizer, model = pretrained(BERT)
+    exported, fused, small = (installation.cache_folder() / "benchmarks" / f"bert-{n}.onnx" for n in (32, "fused", 8))
+    if not small.exists():
+        small.parent.mkdir(parents=True, exist_ok=True)
+        sample = tokenizer(["A bank.", "The bank is shut."], padding=True, return_tensors="pt")
+        names, axes = ["input_ids", "attention_mask"], {0: "batch", 1: "length"}
+
+        class LastLayer(torch.nn.Module):
+            def __init__(self):
+                super().__init__()
+                self.model = model
+
+            def forward(self, ids, mask):
+                bias = (1.0 - mask[:, None, None, :].float()) * -1e4
+                return self.model.encoder(self.model.embeddings(ids), bias).last_hidden_state
+
+        options = {"input_names": names, "output_names": ["states"], "dynamo": False}
+        inputs = tuple(sample[name] for name in names)
+        torch.onnx.export(LastLayer().eval(), inputs, exported, dynamic_axes=dict.fromkeys(names, axes), **options)
+        optimize_model(str(exported), "bert", 12, 768).save_model_to_file(str(fused))
+        quantize_dynamic(fused, small, extra_options={"DefaultTensorType": 1})
+        exported.unlink(), fused.unlink()
+    return onnxruntime.InferenceSession(small)
+
+
+def in_int8(batch):
+    return _int8_session().run(None, {name: batch[name].numpy() for name in ("input_ids", "attention_mask")})[0]
+
+
+def forward(texts, run=in_torch, name=BERT):
+    """Each text's place, word-piece offsets and states, in batches of 32 sorted by their number of pieces."""
+    tokenizer = pretrained(name)[0]
+    order = np.argsort([len(ids) for ids in tokenizer(texts)["input_ids"]]).tolist()
     for start in range(0, len(order), 32):
         places = order[start : start + 32]
         batch = tokenizer(
             [texts[p] for p in places], padding=True, truncation=True, return_offsets_mapping=True, return_tensors="pt"
         )
-        offsets = batch.pop("offset_mapping").numpy()
-        with torch.inference_mode():
-            yield from zip(places, offsets, model(**batch).last_hidden_state.numpy(), strict=True)
+        yield from zip(places, batch.pop("offset_mapping").numpy(), run(batch), strict=True)
 
 
-def target_vectors(items):
+def target_vectors(items, run=in_torch, name=BERT):
     vectors = np.zeros((len(items), 768), np.float32)
-    for place, offsets, states in forward([item.text for item in items]):
+    for place, offsets, states in forward([item.text for item in items], run, name):
         inside = np.any([(offsets[:, 0] < end) & (offsets[:, 1] > start) for start, end in items[place].spans], axis=0)
         vectors[place] = states[inside].mean(axis=0) if inside.any() else states[0]
     return vectors
 
 
-def cached_vectors(items):
-    path = installation.cache_folder() / "benchmarks" / f"bert-{digest(*(item.key for item in items))}.npy"
+def cached_vectors(items, name=BERT):
+    """For accuracy, not for time: the mean of the last four layers, as is usual for senses, in bfloat16."""
+
+    def run(batch):
+        import torch
+
+        with torch.inference_mode():
+            states = _in_bfloat16(name)(**batch, output_hidden_states=True).hidden_states
+            return torch.stack(states[-4:]).float().mean(dim=0).numpy()
+
+    path = installation.cache_folder() / "benchmarks" / f"peer-{digest(name, *(item.key for item in items))}.npy"
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
-        np.save(path, target_vectors(items))
+        np.save(path, target_vectors(items, run, name))
     return np.load(path)
+
+
+@cache
+def _in_bfloat16(name):
+    return deepcopy(pretrained(name)[1]).bfloat16()
 
 
 class Ours:
     """wsd-tui's learner and strategy on vectors alone, driven as the others are."""
 
-    def __init__(self, vectors, learner, classes):
-        self.pool, self.learner, self.classes = Rows.of(vectors, [[]] * len(vectors)), learner, classes
-        self.rows, self.labels, self.open = NO_ROWS, [], np.ones(len(vectors), bool)
+    def __init__(self, rows, learner, classes):
+        self.pool, self.learner, self.classes = Rows.of(rows.dense, [[]] * len(rows), rows.cues), learner, classes
+        self.rows, self.labels, self.open = NO_ROWS, [], np.ones(len(rows), bool)
         self.rng = np.random.default_rng(0)
 
     def ask(self):
@@ -83,7 +138,7 @@ class ActiveMl:
         from skactiveml.classifier import SklearnClassifier
         from sklearn.linear_model import LogisticRegression
 
-        self.x, self.y = vectors, np.full(len(vectors), np.nan)
+        self.x, self.y, self.weights = vectors, np.full(len(vectors), np.nan), np.ones(len(vectors))
         self.model = SklearnClassifier(LogisticRegression(max_iter=200), classes=range(classes), random_state=seed)
         self.uses_model = strategy in ("margin", "badge")
         make = {"core set": pool.CoreSet, "badge": pool.Badge, "typiclust": pool.TypiClust}.get(strategy)
@@ -96,9 +151,9 @@ class ActiveMl:
         model = {"clf": self.model, "fit_clf": False} if self.uses_model else {}
         return int(self.strategy.query(self.x, self.y, **model)[0])
 
-    def tell(self, places, classes):
-        self.y[places] = classes
-        self.model.fit(self.x, self.y)
+    def tell(self, places, classes, weight=1.0):
+        self.y[places], self.weights[places] = classes, weight
+        self.model.fit(self.x, self.y, sample_weight=self.weights)
 
     def predict(self, vectors):
         return self.model.predict(vectors)

@@ -18,8 +18,7 @@ from common import DATA, SCRATCH, corpus, main, new_project, row, simulation, st
 from terminal import Terminal
 from timing import COMMAND, command, first_item, key_presses, presses, sentences, text_file
 
-from wsd_tui import Project, Tagger
-from wsd_tui.domain import Passage
+from wsd_tui import Project
 from wsd_tui.engine.question import Request
 from wsd_tui.experiments import simulated
 from wsd_tui.experiments.simulation import ORACLE, Run
@@ -29,34 +28,39 @@ from wsd_tui.formats import read
 def encoding():
     import peers
 
-    row("items a second", "wsd-tui", "BERT-base", "ratio")
-    featuriser = new_project(senses="none").featuriser
+    row("items a second", "default", "fast", "BERT-base", "BERT-base in int8")
+    default, fast = (new_project(senses="none", encoder=name).space.featuriser for name in ("auto", "fast"))
     for name in ("four-words", "finance"):
-        items = [record.item for record in read([DATA / name / "test.jsonl"])][:900]
-        peers.target_vectors(items[:32]), featuriser.rows(items[:32], ["encoder"], keep=False)
-        with stopwatch() as theirs:
-            peers.target_vectors(items)
-        with stopwatch() as ours:
-            featuriser.rows(items, ["encoder"], keep=False)
-        row(name, len(items) / ours[0], len(items) / theirs[0], f"{theirs[0] / ours[0]:.1f}x")
+        items, rates = [record.item for record in read([DATA / name / "test.jsonl"])][:600], []
+        for encode in (
+            lambda some: default.rows(some, ["encoder"], keep=False),
+            lambda some: fast.rows(some, ["encoder"], keep=False),
+            peers.target_vectors,
+            lambda some: peers.target_vectors(some, peers.in_int8),
+        ):
+            encode(items[:32])
+            with stopwatch() as taken:
+                encode(items)
+            rates.append(len(items) / taken[0])
+        row(name, *(f"{rate:.0f} ({rate / rates[2]:.1f}x)" for rate in rates))
 
 
 def all_words():
+    """The whole command, with its start, against a forward pass alone. At first, only the encoder is in the cache."""
     import peers
 
     texts, project = sentences()[:1500], new_project()
-    words, passages = sum(len(text.split()) for text in texts), [Passage(text) for text in texts]
-    with stopwatch() as cold:
-        list(Tagger(project).stream(passages, all_words=True))
-    list(peers.forward(texts[:32]))
-    with stopwatch() as theirs:
-        list(peers.forward(texts))
-    with stopwatch() as ours:
-        list(Tagger(Project.open(project.folder)).stream(passages, all_words=True))
     (path := SCRATCH / "words.txt").write_text("\n\n".join(texts))
-    row(f"words a second, {words} words", "first time", "warm cache", "BERT-base", "ratio", "the whole command")
-    whole = command("tag", "--all-words", path, "-p", project.folder)
-    row("", words / cold[0], words / ours[0], words / theirs[0], f"{theirs[0] / ours[0]:.1f}x", whole)
+    project.load_encoder()
+    seconds = [command("tag", "--all-words", path, "-p", project.folder)[0] for _ in range(2)]
+    for run in peers.in_torch, peers.in_int8:
+        list(peers.forward(texts[:32], run))
+        with stopwatch() as taken:
+            list(peers.forward(texts, run))
+        seconds += taken
+    words = sum(len(text.split()) for text in texts)
+    row(f"words a second, {words} words", "first run", "second run", "BERT-base", "BERT-base in int8")
+    row("", *(f"{words / each:.0f} ({seconds[2] / each:.1f}x)" for each in seconds))
 
 
 def reranking():
@@ -83,7 +87,7 @@ def reranking():
         given = [place for place, key in enumerate(keys) if key in run.engine.store.labels(word)]
         yield "the whole engine", lambda: run.answer(Request(ORACLE))
         for name, tool in {
-            "wsd-tui": peers.Ours(rows.dense, run.engine.new_trainer(word).learner, classes),
+            "wsd-tui": peers.Ours(rows, run.engine.new_trainer(word).learner, classes),
             "small-text": peers.SmallText(rows.dense, len(classes), "breaking ties", seed),
             "scikit-activeml": peers.ActiveMl(rows.dense, len(classes), "margin", seed),
         }.items():

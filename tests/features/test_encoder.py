@@ -13,7 +13,7 @@ from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processor
 
 from wsd_tui.domain import EncoderUnavailable, Item, WsdError, quiet
 from wsd_tui.features.encoder import cache as encoder_cache
-from wsd_tui.features.encoder.weights import ENGLISH, MULTILINGUAL, choose_encoder
+from wsd_tui.features.encoder.weights import ENGLISH, FAST, MULTILINGUAL, choose_encoder
 from wsd_tui.features.featuriser import Featuriser
 from wsd_tui.settings import Settings
 
@@ -59,7 +59,7 @@ def small(folder, tmp_path_factory):
 
 
 def settings_for(choice):
-    return Settings(encoder=choice.name, encoder_revision=choice.revision, encoder_layer=choice.layer)
+    return Settings(**choice.settings())
 
 
 @pytest.mark.parametrize("family", ["bert", "mpnet", "xlm-roberta"])
@@ -119,6 +119,7 @@ def test_a_control_token_in_a_sentence_is_text(small):
 def test_auto_depends_on_the_language():
     assert (choose_encoder("auto", "en"), choose_encoder("auto", "de")) == (ENGLISH, MULTILINGUAL)
     assert choose_encoder("none", "en").name == "none"
+    assert choose_encoder("fast", "en") == choose_encoder(ENGLISH.name, "de") == FAST
 
 
 def test_unusable_folders_are_refused_with_the_cause(folder, tmp_path):
@@ -196,7 +197,7 @@ def test_the_hub_is_asked_once_with_progress(folder, tmp_path, monkeypatch):
             with pytest.raises(EncoderUnavailable, match=r"answered 404.*--encoder none"):
                 choose_encoder("other/model", "en")
             choice = choose_encoder("some/model", "en")
-            assert choice == ("some/model", "a" * 40, 2)
+            assert choice == ("some/model", "a" * 40, 2, "")
             requests.clear()
             with pytest.raises(EncoderUnavailable, match="not been downloaded"):
                 encoder_cache.load(choice, tmp_path / "one", False, quiet)
@@ -210,13 +211,14 @@ def test_the_hub_is_asked_once_with_progress(folder, tmp_path, monkeypatch):
             server.shutdown()
 
 
-def test_the_english_encoder_tags_from_glosses_alone():
+@pytest.mark.parametrize("choice", [ENGLISH, FAST])
+def test_the_english_encoders_tag_from_glosses_alone(choice):
     from wsd_tui.domain import Sense, Word
     from wsd_tui.learning import scorer
     from wsd_tui.learning.task import prepare
 
-    assert scorer.shipped(encoder_cache.fingerprint(ENGLISH)), "the vectors changed: train the scorer again"
-    settings = settings_for(ENGLISH)
+    assert scorer.shipped(encoder_cache.fingerprint(FAST)), "the vectors changed: train the scorer again"
+    settings = settings_for(choice)
     featuriser = Featuriser(settings, None)
     try:
         featuriser.load_encoder()

@@ -159,7 +159,7 @@ def test_finding_streams_and_carries_the_passage_over():
 
     item = next(Finder([BANK], "en").find(passages()))
     tokens = (Token(0, 1), Token(2, 6))
-    assert item == Item("a bank", ((2, 6),), "bank", "n", "", "before", "after", "file:1", tokens, {"year": 1990})
+    assert item == Item("a bank", ((2, 6),), "bank", "n", "", "before", "after", "file:1", tokens, {"year": 1990}, True)
 
 
 @given(st.lists(st.sampled_from(["bank", "BANKS", "😀", "İ", "ß", "e\u0301", "\r\n", "banker", "-", "ﬁ"])))

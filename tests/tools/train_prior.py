@@ -1,4 +1,4 @@
-"""Train the scorer that the English encoder's prior uses, and write wsd_tui/learning/scorer.npz.
+"""Train the scorer that the fast encoder's prior uses, and write wsd_tui/learning/scorer.npz.
 
     python tests/tools/train_prior.py
 
@@ -16,7 +16,7 @@ import torch
 
 from wsd_tui.domain import quiet
 from wsd_tui.features.encoder import cache as encoder_cache
-from wsd_tui.features.encoder.weights import ENGLISH
+from wsd_tui.features.encoder.weights import FAST
 from wsd_tui.learning import glosses, scorer
 from wsd_tui.lexicon.catalogue import open_lexicon
 from wsd_tui.lexicon.semcor import SemCor
@@ -66,7 +66,7 @@ def corpus():
 
 
 def encoded(items):
-    model = encoder_cache.load(ENGLISH, installation.cache_folder(), True, quiet)
+    model = encoder_cache.load(FAST, installation.cache_folder(), True, quiet)
     order = np.array(sorted(range(len(items)), key=lambda place: items[place].text))
     vectors = np.empty((len(items), model.encode(items[:1]).shape[1]), np.float16)
     for start in range(0, len(order), 10_000):
@@ -139,7 +139,7 @@ def train(entries, vectors, seed):
 def save(runs):
     weights = {name: np.stack([run[name] for run in runs]) for name in runs[0]}
     path = Path(scorer.__file__).with_name(scorer.FILE_NAME)
-    np.savez(path, encoder=np.array(encoder_cache.fingerprint(ENGLISH)), **weights)
+    np.savez(path, encoder=np.array(encoder_cache.fingerprint(FAST)), **weights)
     print(f"Wrote {path}")
 
 

@@ -183,6 +183,12 @@ async def test_every_command_of_the_annotator(project):
         await person.press("l")
         await person.enters("spring")
         await person.sees("wsd-tui  spring.n")
+        await person.press("p")
+        await person.sees("wsd-tui  spring.v", "Moved to spring.v")
+        moved = person.item
+        await person.press("u")
+        await person.sees("wsd-tui  spring.n")
+        assert person.item.key == moved.key
         await person.press("q")
         assert person.app.return_code == 0
         assert not person.unused(Annotator) | person.unused(SentenceScreen) | person.unused(View)
@@ -235,7 +241,9 @@ async def test_with_many_senses_the_used_ones_stay_in_view_and_keep_their_keys(t
     async with annotating(project, None) as person:
         await person.sees("X  kind34", "more: / finds one")
         assert "kind33" not in person.screen
-        await person.press("W", "end")
+        await person.press("W")
+        await person.sees("(1)", "W  kind33", "%", "▶")
+        await person.press("end")
         await person.sees("kind40")
     assert sorted(row["sense"] for row in project.export()) == ["kind33", "kind34"]
 

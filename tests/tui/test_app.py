@@ -26,7 +26,7 @@ async def test_a_remapped_key_works_on_every_screen_and_messages_name_it(project
     ("keys", "cause"),
     [
         ({"skip": "u"}, "clashes with undo"),
-        ({"undo": "p"}, "clashes with preview on the screen 'Concordance'"),
+        ({"undo": "v"}, "clashes with novel on the screen 'Concordance'"),
         ({"rename": "?"}, "clashes with help"),
         ({"skip": "z,1"}, "clashes with the sense menu"),
         ({"skip": "ctrl+z"}, "clashes with suspending"),

@@ -87,7 +87,7 @@ def asked(space: Workspace, question: Question) -> tuple[Record, Prediction | No
     item = replace(question.item, id=space.store.ids().of(question.item))
     if not question.probabilities:
         return Record(item), None if question.blind else Prediction()
-    best = max(question.probabilities, key=question.probabilities.__getitem__)
+    best = max(question.candidates, key=question.probabilities.__getitem__)
     name = None if best in NULL_CLASSES else space.store.names(item.word)[best]
     return Record(item), Prediction(name, round(question.probabilities[best], 4))
 

@@ -202,6 +202,8 @@ def described(space: Workspace, events: list[Event]) -> str:
         first = labels[0].judgement
         what = "answer" if first.senses or first.outcome else "remark"
         return f"{len(labels):,} labels" if labels[1:] else f"the {what} for {space.item_name(labels[0])} ({word})"
+    if Add in kinds:
+        return f"the move of an item to {word}"
     if Retire in kinds:
         return f"{'the split' if Define in kinds else 'the retirement'} of a sense of {word}"
     if Merge in kinds:

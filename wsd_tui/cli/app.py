@@ -22,6 +22,7 @@ for command in (
     projects.harvest,
     labels.next_,
     labels.label,
+    labels.move,
     labels.undo,
     tagging.tag,
     tagging.export,
@@ -33,6 +34,7 @@ for command in (
     experiments.simulate,
     experiments.features,
     experiments.tune,
+    system.encoder,
     system.setup,
     system.doctor,
 ):

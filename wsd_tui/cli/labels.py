@@ -70,6 +70,16 @@ def label(
 
 
 @takes(project=opened)
+def move(
+    project: "Project",
+    item: Annotated[str, Argument(metavar="ID")],
+    pos: Annotated[str, Argument(metavar="noun|verb|adjective|adverb")],
+) -> None:
+    """Give an item another part of speech."""
+    say(f"{item} is now a use of {project.move(item, pos).word}.")
+
+
+@takes(project=opened)
 def undo(project: "Project") -> None:
-    """Take back your last label, bulk label or sense edit."""
+    """Take back your last label, bulk label, move or sense edit."""
     say(f"Undid {project.undo()}.")

@@ -98,7 +98,7 @@ class Where:
             names.remove("source")  # a note tells of the file
         say(
             f"Made the project {self.folder}",
-            *(f"  {name:9} {getattr(chosen, name)}" for name in names),
+            *(f"  {name:9} {project.encoder if name == 'encoder' else getattr(chosen, name)}" for name in names),
             *project.notes,
         )
         if chosen.shared and not options.get("group"):
@@ -136,7 +136,9 @@ def init_options(
         str | None,
         Option(metavar="auto|semcor|none|FILE", help="Labelled examples to start from; also another project."),
     ] = None,
-    encoder: Annotated[str | None, Option(metavar="auto|none|HUB_ID|FOLDER", help="What makes the vectors.")] = None,
+    encoder: Annotated[
+        str | None, Option(metavar="auto|fast|none|HUB_ID|FOLDER", help="What makes the vectors.")
+    ] = None,
     analyser: Annotated[
         str | None, Option(metavar="auto|plain|nltk|spacy:MODEL", help="What adds tags and parses.")
     ] = None,

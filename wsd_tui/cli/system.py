@@ -4,11 +4,23 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from typer import Option
+from typer import Argument, Option
 
 from wsd_tui.cli.options import Json, Where, takes
 from wsd_tui.cli.output import progress, report, say
 from wsd_tui.domain import WsdError
+
+
+@takes(where=Where)
+def encoder(
+    where: Where, name: Annotated[str | None, Argument(metavar="[auto|fast|none|HUB_ID|FOLDER]")] = None
+) -> None:
+    """Show the project's encoder, or change to another. Labels stay as they are."""
+    project = where.open()
+    if name:
+        project.use_encoder(name)
+    progress.stop()
+    print(project.encoder)
 
 
 @takes(where=Where)

@@ -10,6 +10,7 @@ from pathlib import Path
 from msgspec import Struct, field
 from msgspec.structs import replace
 
+from wsd_tui.annotation import moves
 from wsd_tui.annotation.file_labels import Importer
 from wsd_tui.annotation.senses import Draft, GlossesChanged
 from wsd_tui.corpus.earlier_items import RULES, EarlierItems
@@ -34,6 +35,7 @@ class Added(Struct):
     added: int = 0
     known: int = 0  # already in the project
     repeats: int = 0  # further uses of a sentence: counted, not asked twice
+    moved: int = 0  # from another part of speech of the lemma
     labels: int = 0
     hits: dict[str, dict[str, int]] = field(default_factory=dict)  # word: form: uses
     recognised: dict[str, str] = field(default_factory=dict)
@@ -64,6 +66,8 @@ class NewItems:
         self.hits: defaultdict[Word, Counter[str]] = defaultdict(Counter)
         self.passed = reading.passed
         self.raw: set[Word] = set()
+        self._contested: defaultdict[tuple[Word, Word], dict[str, str]] = defaultdict(dict)  # each key's form
+        self._moves: dict[tuple[Word, Word], list[str]] = {}
         self._open: dict[Word, bool] = {}  # whether labels may make up the word's senses
         self._stored: dict[str, tuple[dict[int, Word], Counter[int]]] = {}
         self._id_pairs: dict[str, set[tuple[int, int]]] = {}
@@ -110,6 +114,26 @@ class NewItems:
                 self._record(Record(self._earlier(entry.lemma).earlier(entry) or entry), dry_run)
             elif record := self._wanted(entry):
                 self._record(record, dry_run)
+        self._settle_contested()
+
+    def _settle_contested(self) -> None:
+        """An earlier add took the forms that two parts of speech share. Now each gets its own."""
+        for (source, word), forms in self._contested.items():
+            keys = self._moves[source, word] = moves.claimed(self.space, source, word, list(forms))
+            for key, uses in zip(keys, self.store.items(source).counts(keys).tolist(), strict=True):
+                self.hits[source] -= Counter({forms[key]: uses})
+                self.hits[word][forms[key]] += uses
+                self.result.moved += uses
+                self.result.known = max(self.result.known - uses, 0)
+            if keys:
+                self.draft.copy_in(word)
+            if not self.hits[source]:
+                del self.hits[source]
+            if len(keys) < len(forms):
+                self.result.notes.append(
+                    f"Of the hits for {word}, {len(forms) - len(keys):,} stay with {source}; "
+                    "p in the annotator moves one."
+                )
 
     def _sense(self, sense: Sense) -> None:
         if self.space.has_lexicon and not sense.shared:
@@ -137,6 +161,8 @@ class NewItems:
         homes, counts = self._of_lemma(item.lemma)
         code = int(key, 16)
         word = homes.get(code, item.word)
+        if word != item.word and word.pos and item.pos and item.found and self.role == "pool":
+            self._contested[word, item.word][key] = form_of(item)
         if word not in self._open:
             self.draft.copy_in(word)
             unlisted = not self.draft.inventory(word.lemma).senses(word.pos)
@@ -169,10 +195,9 @@ class NewItems:
         if lemma not in self._stored:
             homes, counts = self._stored[lemma] = {}, Counter()
             for word in Word(lemma).siblings():
-                for file in self.store.files(lemma, self.role, word.pos):
-                    keys = self.store.item_files.index(file)[:, KEY].tolist()
-                    homes.update(dict.fromkeys(keys, word))
-                    counts.update(keys)
+                keys = self.store.every(lemma, self.role, word.pos, kept=False).index[:, KEY].tolist()
+                homes.update(dict.fromkeys(keys, word))
+                counts.update(keys)
         return self._stored[lemma]
 
     @cached_property
@@ -249,6 +274,8 @@ class NewItems:
             file, count = writer.finish(), writer.count
             add = Add(word=word, file=file, role=self.role, count=count, paths=names, raw=raw, by_tag=by_tag)
             events.append(replace(add, rules=RULES, lines=self.reading.lines, encoding=self.reading.encoding))
+        for (source, word), keys in self._moves.items():
+            events += moves.moving(self.space, source, word, keys)
         self.space.record([*events, *self.importer.events, *more], setup=True)
 
     def _gold_in_pool(self, lemma: str) -> int:

@@ -19,6 +19,14 @@ def _readable(store: Store, files: list[str]) -> Items | None:
         return None
 
 
+def _carried(store: Store, move: Add, leaving: list[Add], live: list[Add]) -> bool:
+    """Whether a person moved an item out of an add that is taken back, so that it goes too."""
+    sources = [add for add in live if add.word.lemma == move.word.lemma and add.role == "pool" and not add.moves]
+    going = _readable(store, [add.file for add in sources if add in leaving])
+    moved = _readable(store, [move.file])
+    return not move.setup and going is not None and moved is not None and bool(going.counts(moved).all())
+
+
 def remove(space: Workspace, paths: Sequence[Path] = (), words: Sequence[Word] = (), *, force: bool = False) -> int:
     """Take back the adds of some files or words, or else the last add. Returns how many uses went.
 
@@ -30,12 +38,14 @@ def remove(space: Workspace, paths: Sequence[Path] = (), words: Sequence[Word] =
     partly_kept = [add for word in store.words() if store.kept(word) for add in store.removed_adds(word)]
     kept = {add.word: len(store.kept(add.word)) for add in partly_kept}
     everything = sorted([*live, *partly_kept], key=by_clock)
+    last = [event.batch for event in everything if event.setup or not event.moves][-1:]
     adds = [
         event
         for event in everything
         if (not words or event.word in words) and (not wanted or wanted.intersection(space.resolved(event.paths)))
-        if words or wanted or event.batch == everything[-1].batch
+        if words or wanted or event.batch in last
     ]
+    adds += [event for event in everything if event.moves and event not in adds and _carried(store, event, adds, live)]
     if not adds:
         known = dict.fromkeys(os.path.relpath(path) for event in everything for path in space.resolved(event.paths))
         raise WsdError(f"no add matches; those so far read {some(known) or 'no file'}")
@@ -60,6 +70,6 @@ def remove(space: Workspace, paths: Sequence[Path] = (), words: Sequence[Word] =
     if given and not force:
         raise WsdError(f"{len(given):,} of these items have been labelled since; --force removes them all the same")
     space.record([Undo(targets=(*(event.id for event in adds), *imported, *unfinished), seen=tuple(seen))], setup=True)
-    return sum(event.count for event in adds if event in live) + sum(
+    return sum(event.count for event in adds if event in live and not event.moves) + sum(
         kept[word] for word in {add.word for add in adds if add not in live}
     )

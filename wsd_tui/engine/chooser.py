@@ -11,7 +11,7 @@ from wsd_tui.domain import Word
 from wsd_tui.engine.eligibility import closed_keys
 from wsd_tui.engine.engine import Engine
 from wsd_tui.engine.learning_loops import STEP, selection_of
-from wsd_tui.engine.question import Question, Request, among_parts
+from wsd_tui.engine.question import Question, Request, suggested
 from wsd_tui.learning.strategies import choose, gain
 from wsd_tui.store.events import Judge
 
@@ -54,10 +54,9 @@ class Chooser:
             probabilities = found.model.survey(found.rows)[picks]
         else:
             probabilities = found.suggester.probabilities(found.rows[picks])
-        shares = (dict(zip(found.suggester.classes, row, strict=True)) for row in probabilities.tolist())
         return [
-            Question(item, "model", among_parts(self.store, item, each))
-            for item, each in zip(items, shares, strict=True)
+            suggested(self.store, item, "model", found.suggester, found.rows[place : place + 1], shares)
+            for item, place, shares in zip(items, picks, probabilities, strict=True)
         ]
 
     def _ceiling(self, word: Word) -> float:
@@ -67,7 +66,7 @@ class Chooser:
         """How many errors in the corpus one more label on this word is expected to fix."""
         if len(self.store.senses(word)) < 2:
             return self._ceiling(word)
-        stamp = self.store.version(word), self.engine.reach and self.engine.reach.get(word)
+        stamp = self.engine.version(word), self.engine.reach and self.engine.reach.get(word)
         if word not in self._values or self._values[word][0] != stamp:
             ledger = self.store.ledger(word)
             found = self._selection.candidates(word, set(filter(ledger.answered, ledger.judgements)))

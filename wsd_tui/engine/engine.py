@@ -1,10 +1,12 @@
 """The models of all words. The annotator, the commands and the simulator all drive this."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from wsd_tui.domain import Item, Prediction, Sense, Word
-from wsd_tui.engine.predicting import Tagging, predict
+from wsd_tui.engine.predicting import Tagging, verdicts
 from wsd_tui.engine.trainer import Corpus, Trainer
+from wsd_tui.engine.trust import Trust
 from wsd_tui.features.featuriser import Featuriser
 from wsd_tui.features.rows import Rows
 from wsd_tui.settings import Settings
@@ -34,6 +36,7 @@ class Engine:
         self.pause: Callable[[], None] = lambda: None
         """Called between the steps of long work. It may raise, to turn to something more urgent."""
         self._trainers: dict[Word, Trainer] = {}
+        self._trust = Trust(store, settings, partial(self.new_trainer, trust=1.0))
 
     def fork(self, settings: Settings) -> "Engine":
         """The same project in memory, under other settings."""
@@ -44,13 +47,22 @@ class Engine:
         settled = word in self.store.words() or (word.pos and stored.senses(word.pos))
         return stored if settled else stored.extended(stored.additions(self.lexicon(word)))
 
-    def new_trainer(self, word: Word, specs: Sequence[str] = ()) -> Trainer:
-        inventory = self.inventory(word)
-        return Trainer(word, inventory, self.store, self.settings, self.featuriser, self.corpus, specs)
+    def trust(self) -> float:
+        """The factor of the prior. The encoders of the first release have none, so their projects stay as they were."""
+        learnt = self.featuriser.knows_classes and self.settings.learner == "default"
+        return self._trust.value() if learnt and self.settings.adaptation != "source" else 1.0
+
+    def version(self, word: Word) -> object:
+        """It changes whenever the word's model may."""
+        return self.store.version(word), self.trust()
+
+    def new_trainer(self, word: Word, specs: Sequence[str] = (), trust: float | None = None) -> Trainer:
+        inventory, trust = self.inventory(word), trust or self.trust()
+        return Trainer(word, inventory, self.store, self.settings, self.featuriser, self.corpus, specs, trust)
 
     def trainer(self, word: Word) -> Trainer:
         trainer = self._trainers.pop(word, None)
-        if trainer is None or trainer.edition != self.store.version(word)[0]:
+        if trainer is None or (trainer.edition, trainer.trust) != (self.store.version(word)[0], self.trust()):
             trainer = self.new_trainer(word)
             weight = sum(each.weight for each in self._trainers.values())
             while weight > MEMORY:
@@ -80,4 +92,5 @@ class Engine:
         return size if self.reach is None else min(size, self.reach.get(word, size))
 
     def predict(self, items: Sequence[Item]) -> list[Prediction]:
-        return predict(items, self.featuriser, lambda word: Tagging.of(self.trainer(word)), keep=True)
+        found = verdicts(items, self.featuriser, lambda word: Tagging.of(self.trainer(word)), keep=True)
+        return [each.prediction for each in found]

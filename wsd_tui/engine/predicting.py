@@ -4,10 +4,13 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, Self
 
+import numpy as np
+
 from wsd_tui.domain import NULL_CLASSES, Item, Prediction, Word
 from wsd_tui.engine.trainer import Trainer
 from wsd_tui.features.featuriser import Featuriser
 from wsd_tui.features.rows import Array, Rows
+from wsd_tui.features.word_classes import is_content
 from wsd_tui.learning.base import Model
 
 
@@ -22,7 +25,7 @@ class Tagging(NamedTuple):
     def of(cls, trainer: Trainer) -> Self:
         names = {sense.id: sense.name for sense in trainer.senses}
         choice = len(names) > 1 or any(example.label[0] in NULL_CLASSES for example in trainer.training()[0])
-        if not choice:
+        if not (choice or (names and trainer.featuriser.knows_classes and trainer.model().weighs_outcomes)):
             return cls(trainer.specs, names, None)
         model = trainer.model()
         return cls(
@@ -31,10 +34,21 @@ class Tagging(NamedTuple):
 
 
 def best_classes(model: Model, probabilities: Array) -> list[str]:
-    """The likeliest class of each row; "" where the model has no classes."""
+    """The likeliest class of each row; "" where the model has no answer, as for a word without senses."""
     if not model.classes:
         return [""] * len(probabilities)
-    return [model.classes[index] for index in probabilities.argmax(axis=1).tolist()]
+    names, best = model.classes, probabilities.argmax(axis=1)
+    if model.weighs_outcomes and names == NULL_CLASSES:
+        names = "", "not-word"
+    elif model.weighs_outcomes:  # doubt among the senses is no reason for null, which must outweigh them all
+        best = np.where(probabilities[:, -2:].sum(axis=1) > 0.5, best, probabilities[:, :-2].argmax(axis=1))
+    return [names[index] for index in best.tolist()]
+
+
+def confidences(model: Model, probabilities: Array, best: Sequence[str]) -> list[float]:
+    """The probability of each row's answer."""
+    columns = {name: place for place, name in enumerate(model.classes)}
+    return [row[columns[name]] if name else 0.0 for row, name in zip(probabilities.tolist(), best, strict=True)]
 
 
 def places_by_word(items: Sequence[Item]) -> dict[Word, list[int]]:
@@ -58,18 +72,35 @@ def rows_by_word(
             yield word, places[word], rows[start:end]
 
 
-def predict(
+class Verdict(NamedTuple):
+    prediction: Prediction = Prediction()
+    own: float = 1.0  # the probability that the item is a use of its word
+    unfit: float = 0.0  # and that, if so, none of the senses fits
+    anyway: Prediction | None = None  # if the item is held to be another part of speech, its sense were it this one
+
+
+def verdicts(
     items: Sequence[Item], featuriser: Featuriser, tagging: Callable[[Word], Tagging], *, keep: bool = False
-) -> list[Prediction]:
+) -> list[Verdict]:
     taggings = {word: tagging(word) for word in dict.fromkeys(item.word for item in items)}
-    only = {word: Prediction(name, 1.0) for word, each in taggings.items() for name in each.names.values()}
-    predictions = [only.get(item.word, Prediction()) for item in items]
+    only = {word: Verdict(Prediction(name, 1.0)) for word, each in taggings.items() for name in each.names.values()}
+    found = [only.get(item.word) or Verdict(unfit=1.0) for item in items]
     specs = {word: each.specs for word, each in taggings.items() if each.model}
     for word, places, rows in rows_by_word(items, featuriser, specs, keep=keep):
-        model = taggings[word].model
+        _, names, model = taggings[word]
         if model:
-            probabilities = model.probabilities(rows)
-            answers = zip(best_classes(model, probabilities), probabilities.max(axis=1).tolist(), strict=True)
-            for place, (best, confidence) in zip(places, answers, strict=True):
-                predictions[place] = Prediction(taggings[word].names.get(best), round(confidence, 4))
-    return predictions
+            for place, verdict in zip(places, _verdicts(model, names, rows), strict=True):
+                found[place] = verdict
+    return found
+
+
+def _verdicts(model: Model, names: dict[str, str], rows: Rows) -> Iterator[Verdict]:
+    probabilities = model.probabilities(rows)
+    for place, (best, row) in enumerate(zip(best_classes(model, probabilities), probabilities.tolist(), strict=True)):
+        none, other = row[-2:] if model.weighs_outcomes else (0.0, 0.0)
+        anyway = None
+        if best == "not-word" and model.weighs_outcomes and rows.cues is not None and is_content(rows.cues[place]):
+            second = max(row[:-1])
+            anyway = Prediction(names.get(model.classes[row.index(second)]), round(second / sum(row[:-1]) / 2, 4))
+        prediction = Prediction(names.get(best), round(row[model.classes.index(best)], 4) if best else None)
+        yield Verdict(prediction, 1 - other, none / (1 - other + 1e-9), anyway)

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from wsd_tui.domain import WsdError
+from wsd_tui.features.encoder.weights import Choice
 from wsd_tui.features.majo import majo_features
 from wsd_tui.text.analysis import load_analyser
 
@@ -31,6 +32,11 @@ def preset_named(name: str) -> Preset:
     if name not in PRESETS:
         raise WsdError(f"there is no preset '{name}'; use one of {', '.join(PRESETS)}")
     return PRESETS[name]
+
+
+def wants_semcor(name: str, learner: str, encoder: Choice) -> bool:
+    """For WordNet's senses. The encoder that is trained for senses has what SemCor teaches in its weights."""
+    return preset_named(name).uses_semcor and not (name == learner == "default" and encoder.for_senses)
 
 
 def preset_values(name: str, analyser: str, language: str) -> dict[str, Any]:

@@ -6,7 +6,11 @@ from typing import Literal
 
 from msgspec import Struct
 
-from wsd_tui.domain import Item, Reason, Word
+from wsd_tui.domain import NULL_CLASSES, POS_WORDS, Item, Reason, Word
+from wsd_tui.engine.predicting import best_classes
+from wsd_tui.features.rows import Array, Rows
+from wsd_tui.features.word_classes import CLASSES
+from wsd_tui.learning.base import Model
 from wsd_tui.settings import Settings
 from wsd_tui.store.store import Store
 
@@ -17,16 +21,23 @@ class Question(Struct, frozen=True):
     item: Item
     reason: Reason = "model"
     probabilities: dict[str, float] = {}  # by class; empty for a blind item, and before there is a model
+    outweighed: tuple[str, ...] = ()  # classes that are not the model's answer, even if one is the likeliest
+    instead: str = ""  # the part of speech that the item most likely has, if it does not have its word's
 
     @property
     def blind(self) -> bool:
         return self.reason in ("audit", "overlap")
 
     @property
+    def candidates(self) -> dict[str, float]:
+        return {each: share for each, share in self.probabilities.items() if each not in self.outweighed}
+
+    @property
     def suggestion(self) -> str | None:
-        """The likeliest class, unless the model cannot tell it from the next."""
-        best, second, *_ = [*sorted(self.probabilities.values(), reverse=True), 0.0, 0.0]
-        return max(self.probabilities, key=self.probabilities.__getitem__) if best - second > 1e-6 else None
+        """The model's answer, unless it cannot tell that from the next."""
+        candidates = self.candidates
+        best, second, *_ = [*sorted(candidates.values(), reverse=True), 0.0, 0.0]
+        return max(candidates, key=candidates.__getitem__) if best - second > 1e-6 else None
 
 
 class Request(Struct, frozen=True):
@@ -52,7 +63,17 @@ def queued_words(store: Store, settings: Settings) -> Iterator[Word]:
     return iter(store.words() if settings.senses in ("table", "none") else ())
 
 
-def among_parts(store: Store, item: Item, probabilities: dict[str, float]) -> dict[str, float]:
+def suggested(store: Store, item: Item, reason: Reason, model: Model, row: Rows, shares: Array) -> Question:
+    """An item with what a model says of it."""
+    (best,) = best_classes(model, shares[None])
+    probabilities = dict(zip(model.classes, shares.tolist(), strict=True)) if best else {}
+    outweighed = NULL_CLASSES if model.weighs_outcomes and best not in NULL_CLASSES else ()
+    others = [place for place, pos in enumerate(POS_WORDS) if pos != item.pos]
+    instead = "" if row.cues is None else CLASSES[others[row.cues[0, others].argmax()]]
+    return Question(item, reason, _among_parts(store, item, probabilities), outweighed, instead)
+
+
+def _among_parts(store: Store, item: Item, probabilities: dict[str, float]) -> dict[str, float]:
     """An item that is asked again after a split has one of the parts, so only those are suggested."""
     old = store.ledger(item.word).stale.get(item.key)
     parts = store.inventory(item.lemma).parts(old) if old else set()

@@ -10,7 +10,7 @@ from wsd_tui.engine.checks import doubted
 from wsd_tui.engine.chooser import Chooser
 from wsd_tui.engine.eligibility import may_ask
 from wsd_tui.engine.engine import Engine
-from wsd_tui.engine.question import Question, Request, among_parts, queued_words
+from wsd_tui.engine.question import Question, Request, queued_words, suggested
 
 OVERLAP_TURN = 3  # every third question is an overlap item, while there are any
 
@@ -64,11 +64,8 @@ class Queue:
         if question.blind:
             return question
         trainer = self.engine.trainer(item.word)
-        model = trainer.model()
-        probabilities = model.probabilities(trainer.rows([item]))[0].tolist()
-        return Question(
-            item, reason, among_parts(self.store, item, dict(zip(model.classes, probabilities, strict=True)))
-        )
+        model, row = trainer.model(), trainer.rows([item])
+        return suggested(self.store, item, reason, model, row, model.probabilities(row)[0])
 
     def _askable(self, uses: Iterable[Use], reason: Reason, annotator: str, *, rested: bool = True) -> Iterator[Use]:
         for word, key in uses:

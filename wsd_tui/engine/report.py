@@ -19,6 +19,7 @@ from wsd_tui.store.events import Judge
 
 IDLE = 60.0  # seconds; a longer answer was a break
 POINTS = 60
+UNFIT = 0.2  # the share of a word's uses that fit no sense, from which the word is pointed out
 
 
 class Reporter:
@@ -31,13 +32,12 @@ class Reporter:
         return [*(self.store.words() | self.store.words("gold"))]
 
     def _stamp(self, word: Word) -> str:
-        return digest(
-            self.store.fingerprint(word), msgspec.json.encode(self.engine.settings), self.engine.reached(word)
-        )
+        settings = msgspec.json.encode(self.engine.settings)
+        return digest(self.store.fingerprint(word), settings, self.engine.reached(word), self.engine.trust())
 
     def known(self, word: Word) -> Summary | None:
         """A word's summary, if it is at hand and up to date."""
-        version = self.store.version(word), self.engine.reached(word)
+        version = self.engine.version(word), self.engine.reached(word)
         if word not in self._summaries or self._summaries[word][0] != version:
             self._summaries[word] = version, self._cache.get(str(word), self._stamp(word), Summary)
         return self._summaries[word][1]
@@ -46,7 +46,7 @@ class Reporter:
         summary = self.known(word)
         if summary is None:
             summary = summarise(self.engine, self._audit, word)
-            self._summaries[word] = (self.store.version(word), self.engine.reached(word)), summary
+            self._summaries[word] = (self.engine.version(word), self.engine.reached(word)), summary
             self._cache.put(str(word), self._stamp(word), summary)
         return summary
 
@@ -111,6 +111,7 @@ class Reporter:
             advice=self._advice(lemmas, summaries, accuracy),
             curve=tuple(points),
             lemmas=lemmas,
+            unfit={each.word: each.unfit for each in sorted(lemmas, key=lambda e: -e.unfit) if each.unfit >= UNFIT},
         )
 
     def _waiting(self, word: Word, labels: int) -> WordFacts:

@@ -47,6 +47,7 @@ class WordFacts(Struct, frozen=True):
     expected_errors: float | None = None
     accuracy: Estimate = Estimate()
     senses: tuple[SenseFacts, ...] = ()
+    unfit: float = 0.0  # the share of its uses that fit none of its senses, as labelled or else predicted
 
 
 class Advice(Struct, frozen=True):
@@ -68,3 +69,4 @@ class Status(Struct, frozen=True):
     advice: Advice = Advice()
     curve: tuple[Point, ...] = ()
     lemmas: tuple[WordFacts, ...] = ()
+    unfit: dict[str, float] = {}  # the words that may need a new sense, the worst first

@@ -15,6 +15,8 @@ from wsd_tui.engine.stopping import FEWEST_LABELS, UNKNOWN, Unrest, change
 from wsd_tui.engine.trainer import Trainer
 from wsd_tui.metrics.intervals import wilson
 
+NOTABLE = 0.1  # the predicted share from which an outcome that has no label is listed with the senses
+
 
 class Checkpoint(Struct, frozen=True):
     clock: int  # of its last label
@@ -91,6 +93,7 @@ def summarise(engine: Engine, audit: Audit, word: Word) -> Summary:
         round(unlabelled * unrest.doubt, 1) if trainer.senses else None,
         estimate(checkpoints[-1].hits.count("1"), len(sample)) if len(trainer.senses) > 1 else Estimate(),
         tuple(_sense_facts(trainer, labels, sample, shares)),
+        round(shares.get("none", 0.0) / max(1 - shares.get("not-word", 0.0), 0.1), 3) if trainer.senses else 0.0,
     )
     baseline = checkpoint(0, [commonest] * len(sample), [commonest] * len(gold))
     return Summary(facts, tuple(checkpoints), baseline, len(gold), unrest)
@@ -139,7 +142,8 @@ def _sense_facts(
     items = trainer.store.items(trainer.word)
     unlabelled = 1 - int(items.counts(labels).sum()) / max(items.uses, 1)
     glosses = {sense.id: sense.gloss for sense in trainer.senses}
-    for each in [*glosses, *(each for each in NULL_CLASSES if each in shares)]:
+    shown = (each for each in NULL_CLASSES if shares.get(each, 0) >= NOTABLE or (each,) in labels.values())
+    for each in [*glosses, *(each for each in shown if glosses or each != "none" or (each,) in labels.values())]:
         own = [key for key, label in labels.items() if each in label]
         wrong = Counter(names[answers[key]] for key in own if answers[key] not in labels[key])
         # The interval rests on the audit sample and on what is known for sure, never on the model.

@@ -47,8 +47,9 @@ class Trainer:
         featuriser: Featuriser,
         corpus: Corpus,
         specs: Sequence[str] = (),
+        trust: float = 1.0,
     ) -> None:
-        self.word, self.inventory = word, inventory
+        self.word, self.inventory, self.trust = word, inventory, trust
         self.store, self.settings, self.featuriser, self._corpus = store, settings, featuriser, corpus
         self.senses = inventory.senses(word.pos)
         self._sense_ids = {sense.id for sense in self.senses}
@@ -82,9 +83,9 @@ class Trainer:
             if word in self.store.words("source")
             for record in self.store.items(word, "source").records()
         ]
-        ids = self.inventory.ids(self.word.pos)
-        gold = self.store.every(self.word.lemma, "gold")
-        for pos in sorted({sense.pos or self.word.pos for sense in self.senses}):
+        parts = {sense.pos or self.word.pos for sense in self.senses} if self.settings.source == "semcor" else ()
+        for pos in sorted(parts):
+            ids, gold = self.inventory.ids(self.word.pos), self.store.every(self.word.lemma, "gold")
             examples += [
                 (record.item, tuple(sorted({ids[name] for name in record.senses if name in ids})))
                 for record in self._corpus(Word(self.word.lemma, pos))
@@ -105,7 +106,10 @@ class Trainer:
     @cached_property
     def learner(self) -> Learner:
         source, sample = self.source()[0], self._sample()
-        return prepare(self.word, self.senses, source, sample, self.featuriser, self.specs, self.settings)
+        aliases = self.inventory.ids(self.word.pos)
+        return prepare(
+            self.word, self.senses, source, sample, self.featuriser, self.specs, self.settings, aliases, self.trust
+        )
 
     def training(self) -> tuple[list[Example], Rows]:
         """The labels, oldest first, with their features."""

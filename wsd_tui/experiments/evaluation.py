@@ -8,7 +8,7 @@ from msgspec.structs import asdict
 
 from wsd_tui.domain import Item, Label, Progress, Word, WsdError
 from wsd_tui.engine.engine import Engine
-from wsd_tui.engine.predicting import best_classes, rows_by_word
+from wsd_tui.engine.predicting import best_classes, confidences, rows_by_word
 from wsd_tui.engine.summary import honest_predictions
 from wsd_tui.engine.trainer import Trainer
 from wsd_tui.experiments import crossval
@@ -72,8 +72,8 @@ def on_gold(engine: Engine, gold: Gold, progress: Progress) -> Evaluation:
                 left_out.get(k, each)
                 for k, each in zip(keys, best_classes(trainer.model(), probabilities), strict=True)
             ]
-            confidences = [] if seen else probabilities.max(axis=1, initial=0).tolist()
-            yield _answers(trainer, [gold[place][1] for place in places], best, confidences, rows)
+            sure = [] if seen else confidences(trainer.model(), probabilities, best)
+            yield _answers(trainer, [gold[place][1] for place in places], best, sure, rows)
 
     return _evaluation("gold", answers())
 

@@ -63,7 +63,13 @@ def variant(space: Workspace, name: str, **changes: Any) -> settings.Settings:
         values |= presets.preset_values(name, space.settings.analyser, space.settings.language) | {"preset": name}
     elif name not in presets.PRESETS:
         values["strategy"] = name
-    return settings.checked(values | {key: value for key, value in changes.items() if value is not None}, "simulate")
+    values |= {key: value for key, value in changes.items() if value is not None}
+    own, encoder = space.settings, space.featuriser.choice
+    did_without = own.senses == "wordnet" and not presets.wants_semcor(own.preset, own.learner, encoder)
+    if did_without and encoder.for_senses and not space.store.words("source"):
+        needed = presets.wants_semcor(values["preset"], values["learner"], encoder)
+        values["source"] = "semcor" if needed else own.source
+    return settings.checked(values, "simulate")
 
 
 def figure(

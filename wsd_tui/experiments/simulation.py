@@ -68,7 +68,7 @@ class Run:
         """The score so far, over all test items, whether or not their words have been asked about."""
         self._test = self._test or list(gold_rows(self.engine, self.setup.test, keep=True))
         for word, places, rows in self._test:
-            version = self.engine.store.version(word)
+            version = self.engine.version(word)
             if self._scored.get(word) != version:
                 model, self._scored[word] = self.engine.trainer(word).model(), version
                 answers = zip(places, best_classes(model, model.probabilities(rows)), strict=True)

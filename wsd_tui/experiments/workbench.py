@@ -8,6 +8,7 @@ from msgspec import Struct
 from wsd_tui import plugins
 from wsd_tui.annotation import team
 from wsd_tui.domain import Item, Word, WsdError
+from wsd_tui.engine.predicting import best_classes, confidences
 from wsd_tui.experiments import crossval, tuning
 from wsd_tui.features.base import make_feature
 from wsd_tui.learning.strategies import similarity
@@ -134,7 +135,8 @@ class Workbench:
         trainer = self._space.engine.new_trainer(item.word, specs)
         model, (examples, rows), row = trainer.model(), trainer.training(), trainer.rows([item])
         names, blind = trainer.inventory.names(item.pos), team.hidden(self._space) | {item.key}
-        probabilities = model.probabilities(row)[0]
+        probabilities = model.probabilities(row)
+        best = best_classes(model, probabilities)
         likeness = zip(similarity(rows, row)[:, 0].tolist(), examples, strict=True)
         nearest = [
             Neighbour(
@@ -144,8 +146,8 @@ class Workbench:
         ]
         return Explanation(
             item,
-            names[model.classes[probabilities.argmax()]] if model.classes else None,
-            float(probabilities.max()) if model.classes else None,
+            names[best[0]] if best[0] else None,
+            confidences(model, probabilities, best)[0] if best[0] else None,
             why(model, self._space.featuriser, item, trainer.specs)[:12],
             nearest,
             self._space.featuriser.explain(item, trainer.specs),

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import OrderedDict, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,7 @@ import msgspec
 import numpy as np
 
 from wsd_tui.domain import Item, Progress, Token, WsdError, digest, quiet
+from wsd_tui.features import word_classes
 from wsd_tui.features.base import Context, hashed, make_feature
 from wsd_tui.features.encoder import cache as encoder_cache
 from wsd_tui.features.encoder.model import Encoder
@@ -23,6 +24,7 @@ from wsd_tui.store.vectors import Shards
 from wsd_tui.text.analysis import Analyser, given_by, load_analyser
 
 _CHUNK = 1024  # items between two reports of progress, and in a shard
+_AT_ONCE = 16_384  # items that are not kept. The more there are, the more windows of one length share a run
 _TOKENS = msgspec.msgpack.Decoder(tuple[Token, ...])
 _SPACY = "install spaCy and a model, and set analyser to spacy:MODEL in wsd.toml"
 _REMEDIES = {
@@ -57,7 +59,7 @@ class Featuriser:
 
     def __init__(self, settings: Settings, cache: Path | None, progress: Progress = quiet) -> None:
         self.settings, self.progress = settings, progress
-        self.choice = Choice(settings.encoder, settings.encoder_revision, settings.encoder_layer)
+        self.choice = Choice.of(settings)
         vectors = Path("vectors", encoder_cache.fingerprint(self.choice))
         self._own = Shards(cache / vectors) if cache else None
         self._common = Shards(installation.cache_folder() / vectors)
@@ -81,12 +83,28 @@ class Featuriser:
             return NO_ROWS
         sparse = [spec for spec in dict.fromkeys(specs) if not _is_dense(spec)]
         columns = self._sparse(items, sparse, keep) if sparse else [np.zeros(0, np.int32)] * len(items)
-        dense = None
+        dense = cues = None
         if self.encodes(specs):
             plugin = make_feature(next(filter(_is_dense, specs)))
             vectors = self._dense(plugin, items, keep, self._common if common else self._own)
             dense = np.frombuffer(b"".join(vectors), np.float16).reshape(len(items), -1).astype(np.float32)
-        return Rows.of(dense, columns)
+            if self.knows_classes:
+                dense, scores = np.hsplit(dense, [-len(word_classes.CLASSES)])
+                dense, cues = np.ascontiguousarray(dense), word_classes.cues(scores, items)
+        return Rows.of(dense, columns, cues)
+
+    @property
+    def knows_classes(self) -> bool:
+        """Whether the encoder tells a use's part of speech, and a name from a word."""
+        return bool(self.choice.training) and self.choice.name != "none"
+
+    def likeliest_pos(self, items: Sequence[Item], among: Sequence[str]) -> Iterator[str]:
+        columns = [*map(word_classes.CLASSES.index, among)]
+        for start in _starts(items):
+            self.progress("Telling parts of speech apart", start, len(items))
+            cues = self.rows(items[start : start + _CHUNK], ["encoder"]).cues
+            assert cues is not None
+            yield from (among[best] for best in cues[:, columns].argmax(axis=1).tolist())
 
     def explain(self, item: Item, specs: Sequence[str]) -> dict[str, list[str]]:
         """The features that each plugin extracts from an item."""
@@ -114,7 +132,8 @@ class Featuriser:
             return [vector.tobytes() for vector in plugin.dense(self._encoder, chunk)]
 
         if not keep:
-            return [vector for start in _starts(items) for vector in encode([*items[start : start + _CHUNK]])]
+            starts = range(0, len(items), _AT_ONCE)
+            return [vector for start in starts for vector in encode([*items[start : start + _AT_ONCE]])]
         keys = [digest(item.text, [tuple(span) for span in item.spans]) for item in items]
         return self._vectors.get(keys, self._stored("Encoding", items, keys, shards, encode))
 

@@ -52,6 +52,7 @@ class Rows:
     dense: Array  # it has no columns without an encoder
     columns: Array  # each row's sparse columns in ascending order, one row after another
     ends: Array  # 0, then where each row's columns end
+    cues: Array | None = None  # of each row's word class, if the encoder knows those; see word_classes.py
 
     def __len__(self) -> int:
         return len(self.dense)
@@ -60,10 +61,12 @@ class Rows:
         if isinstance(places, slice) and places.step is None:
             start, stop, _ = places.indices(len(self))
             ends = self.ends[start : max(start, stop) + 1]
-            return type(self)(self.dense[places], self.columns[ends[0] : ends[-1]], ends - ends[0])
-        chosen = places if isinstance(places, slice | np.ndarray) else np.array(places, int)
-        sizes = self.sizes[chosen]
-        return type(self)(self.dense[chosen], self.columns[ranges(self.ends[:-1][chosen], sizes)], _ends(sizes))
+            columns, ends = self.columns[ends[0] : ends[-1]], ends - ends[0]
+        else:
+            places = places if isinstance(places, slice | np.ndarray) else np.array(places, int)
+            sizes = self.sizes[places]
+            columns, ends = self.columns[ranges(self.ends[:-1][places], sizes)], _ends(sizes)
+        return type(self)(self.dense[places], columns, ends, None if self.cues is None else self.cues[places])
 
     @cached_property
     def sizes(self) -> Array:
@@ -81,7 +84,7 @@ class Rows:
         return _ones(places[kept].astype(np.int32), _ends(kept)[self.ends], len(columns))
 
     @classmethod
-    def of(cls, dense: Array | None, columns: Sequence[Array]) -> Self:
+    def of(cls, dense: Array | None, columns: Sequence[Array], cues: Array | None = None) -> Self:
         """Rows from each item's columns, which may come in any order and more than once."""
         starts = np.arange(0, (len(columns) + 1) * COLUMNS, COLUMNS)
         cells = starts[:-1].repeat([*map(len, columns)]) if columns else starts[:0]
@@ -89,7 +92,7 @@ class Rows:
         cells.sort()
         cells = np.concatenate([cells[:1], cells[1:][cells[1:] != cells[:-1]]])
         vectors = np.zeros((len(columns), 0), np.float32) if dense is None else dense
-        return cls(vectors, (cells % COLUMNS).astype(np.int32), cells.searchsorted(starts).astype(np.int32))
+        return cls(vectors, (cells % COLUMNS).astype(np.int32), cells.searchsorted(starts).astype(np.int32), cues)
 
     @classmethod
     def stack(cls, parts: Sequence[Self]) -> Self:
@@ -100,6 +103,7 @@ class Rows:
             grown(first.dense, np.concatenate([part.dense for part in rest])),
             np.concatenate([part.columns for part in (first, *rest)]),
             _ends(np.concatenate([part.sizes for part in (first, *rest)])),
+            None if first.cues is None else np.concatenate([p.cues for p in (first, *rest) if p.cues is not None]),
         )
 
 

@@ -4,7 +4,7 @@ import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import Any
 
@@ -30,12 +30,15 @@ class Task:
     featuriser: Featuriser
     specs: tuple[str, ...]
     settings: Settings
+    aliases: Mapping[str, str] = field(default_factory=dict)  # the sense id of every name, former ones too
+    trust: float = 1.0  # in the prior, as the labels of all words have shown it to deserve
 
 
 class Model(ABC):
     """A trained classifier of one word's uses. It never changes."""
 
-    classes: tuple[str, ...]  # the sense ids in order, then the null classes among its labels
+    classes: tuple[str, ...]  # the sense ids in order, then the null classes that it knows
+    weighs_outcomes = False  # it has both null classes, whatever its labels
     label_count = 0
     reads_sparse = True  # otherwise, tagging need not extract the sparse features
     left_out: Callable[[], Array]
@@ -70,6 +73,8 @@ class Model(ABC):
 class Learner(ABC):
     """Made once for a word, so slow work that needs no labels belongs in `__init__`."""
 
+    outcomes: Sequence[str] = ()  # the null classes that it predicts without a label of them
+
     def __init__(self, task: Task) -> None:
         self.task = task
         self.sense_ids = tuple(sense.id for sense in task.senses)
@@ -84,7 +89,7 @@ class Learner(ABC):
         raise WsdError("this learner's models cannot be restored; export one of the default learner")
 
     def fit(self, rows: Rows, labels: Sequence[Label]) -> Model:
-        seen = {name for label in set(labels) for name in label}
+        seen = {*self.outcomes, *(name for label in set(labels) for name in label)}
         classes = (*self.sense_ids, *(name for name in NULL_CLASSES if name in seen))
         targets = shares(labels, classes)
         with one_thread():

@@ -37,7 +37,7 @@ class Moments(NamedTuple):
             return known
         columns, counts = np.unique(rows.columns, return_counts=True)
         columns = np.sort(columns[np.argsort(-counts, kind="stable")[: max(_WIDTH - rows.dense.shape[1], _WIDTH // 2)]])
-        width = rows.dense.shape[1] + len(columns) + 1
+        width = space.embed(rows[:1]).dense.shape[1] + len(columns) + 1
         empty = cls(rows[:0], targets[:0], space, columns, RIDGE * np.eye(width), np.zeros((width, targets.shape[1])))
         return empty.extended(rows, targets)
 
@@ -56,7 +56,7 @@ class Moments(NamedTuple):
         return self._replace(rows=rows, targets=targets, gram=gram, sums=sums)
 
     def linear(self) -> Linear:
-        weights, width = np.linalg.solve(self.gram, self.sums), self.rows.dense.shape[1]
+        weights, width = np.linalg.solve(self.gram, self.sums), len(self.gram) - len(self.columns) - 1
         small = weights.astype(np.float32)
         return Linear(small[:width] / GRID, self.columns, small[width:-1], BIAS**0.5 * weights[-1])
 

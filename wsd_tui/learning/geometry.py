@@ -10,6 +10,7 @@ import numpy as np
 from wsd_tui.features.rows import Array, Rows, ranges, unit
 
 SPARSE_WEIGHT = 0.3  # beside vectors
+_LANDMARKS, _NEARNESS = 1.6, 6  # their weight beside the target's vector, and how far the nearest stands out
 _CELLS = 100_000  # of a kernel that are worked on at once
 _SIEVE = 4095
 GRID = 2048
@@ -22,24 +23,43 @@ def cosine_scales(rows: Rows) -> Array:
     return np.asarray(1 / np.sqrt(np.maximum(rows.sizes, 1)))
 
 
-def centre_of(rows: Rows) -> Array:
-    """A few rows are drawn towards the origin, or each would be opposite to the others."""
-    return np.asarray(rows.dense.sum(axis=0, dtype=float) / (len(rows) + 4), np.float32)
+def _no_landmarks() -> Array:
+    return np.zeros((0, 0))
 
 
 class Space:
     """The kernel is the cosine of vectors around `centre`, plus a share of that of the sparse features."""
 
-    def __init__(self, centre: Callable[[], Array]) -> None:
-        """It takes a sample's vectors, which a word with no label can do without, so it is found when needed."""
-        self.centre = cache(centre)
+    def __init__(self, centre: Callable[[], Array], landmarks: Callable[[], Array] = _no_landmarks) -> None:
+        """Both are found when needed, since a word with no label can do without them.
+
+        `landmarks` are the vectors of the word's senses in WordNet. Uses that are nearest to the same one are alike,
+        whatever the project's own senses are.
+        """
+        self.centre, self.landmarks = cache(centre), cache(landmarks)
 
     @classmethod
     def around(cls, rows: Rows) -> Self:
-        return cls(lambda: centre_of(rows))
+        return cls.sampled(lambda: rows)
+
+    @classmethod
+    def sampled(cls, sample: Callable[[], Rows], landmarks: Callable[[], Array] = _no_landmarks) -> Self:
+        def centre() -> Array:
+            """A few rows are drawn towards the origin, or each would be opposite to the others."""
+            vectors = space._widened(sample().dense)
+            return np.asarray(vectors.sum(axis=0, dtype=float) / (len(vectors) + 4), np.float32)
+
+        space = cls(centre, landmarks)
+        return space
+
+    def _widened(self, dense: Array) -> Array:
+        if not (dense.size and self.landmarks().size):
+            return dense
+        cosines = dense[:, : self.landmarks().shape[1]].astype(float) @ self.landmarks().T
+        return np.hstack([dense, _LANDMARKS * unit(np.exp(_NEARNESS * cosines))], dtype=np.float32)
 
     def embed(self, rows: Rows) -> "Points":
-        dense = rows.dense
+        dense = self._widened(rows.dense)
         whole = np.rint(GRID * unit(dense - self.centre() if dense.size and self.centre().size else dense))
         return Points(whole.astype(np.float32, copy=False), rows.columns, rows.ends)
 

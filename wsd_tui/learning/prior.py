@@ -1,63 +1,89 @@
 """Scores for a word's senses before any label, from source examples, glosses and dictionary examples."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-from typing import NamedTuple
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
-from wsd_tui.domain import Item, Label
 from wsd_tui.features.encoder.cache import fingerprint
 from wsd_tui.features.rows import Array, Rows, unit
-from wsd_tui.learning import glosses, scorer
-from wsd_tui.learning.base import Task, shares
+from wsd_tui.learning import evidence, scorer, sense_vectors
+from wsd_tui.learning.base import Task, softmax
+from wsd_tui.learning.blend import Blend
 from wsd_tui.learning.geometry import Linear, cosine_scales
+from wsd_tui.learning.outcomes import NO_OPINION, Outcomes, corrected, with_outcomes
 
-MOST_A_SENSE = 64
 _SHARPNESS = 9  # turns a cosine into a log probability, where no trained scorer does
 
 
-class Evidence(NamedTuple):
-    """Items that stand for senses."""
+@dataclass(frozen=True, eq=False)
+class Prior:
+    """Its scores have a column for each sense. With `outcomes`, the two log odds of the null classes follow."""
 
-    items: list[Item]
-    members: Array  # each item's share in each kind of evidence (source, gloss, example) and each sense
-    counts: Array  # of each sense in the whole source
+    linear: Linear
+    outcomes: Outcomes | None = None
+
+    def scores(self, rows: Rows) -> Array:
+        """Those of the senses are centred, so that zero is the score of an average sense."""
+        senses = self.linear.scores(rows, cosine_scales(rows))
+        odds = np.zeros((len(rows), 2 if self.outcomes else 0))
+        if self.outcomes and rows.cues is not None:
+            odds = self.outcomes.odds(senses - self.linear.bias, rows.cues)
+            senses += self.outcomes.case(rows.cues)
+        return np.hstack([senses - senses.sum(axis=1, keepdims=True) / max(senses.shape[1], 1), odds])
+
+    def expected(self, scores: Array) -> Array:
+        """The senses' probabilities among themselves, softened since the domain may be new."""
+        return softmax(scores[:, : len(self.linear.bias)] / 2)
+
+    def errors(self, scores: Array, targets: Array) -> Array:
+        """What the regression is to learn."""
+        expected, errors = self.expected(scores), targets.copy()
+        if self.outcomes:
+            expected = with_outcomes(expected, scores[:, -2:])
+        errors[:, : expected.shape[1]] -= expected
+        return errors
+
+    def blended(
+        self, blend: Blend, scores: Array, correction: Array, counts: Array, expected: Array | None = None
+    ) -> Array:
+        """The probabilities of the classes, after the regression's correction."""
+        expected = self.expected(scores) if expected is None else expected
+        if self.outcomes is None:
+            return blend.probabilities(scores, expected, correction, counts).astype(np.float32, copy=False)
+        senses = blend.probabilities(scores[:, :-2], expected, correction[:, :-2], counts[..., :-2])
+        return with_outcomes(senses, corrected(scores[:, -2:], correction[:, -2:])).astype(np.float32, copy=False)
+
+    def arrays(self) -> dict[str, Array]:
+        return self.linear.arrays("prior") | (self.outcomes.arrays() if self.outcomes else {})
+
+    @classmethod
+    def restore(cls, arrays: Mapping[str, Array]) -> Self:
+        return cls(Linear.restore(arrays, "prior"), Outcomes.restore(arrays))
 
 
-def gather(task: Task) -> Evidence:
-    ids = [sense.id for sense in task.senses]
-    source = _capped(task.source)
-    defined = [(i, (s.id,)) for s in task.senses for i in glosses.definition(task.word, s)]
-    shown = [(i, (s.id,)) for s in task.senses for i in glosses.examples(task.word, s, task.settings.language)]
-    pairs = [*source, *defined, *shown]
-    kinds = np.repeat(np.eye(3), [len(source), len(defined), len(shown)], axis=0)
-    members = kinds[:, :, None] * shares([label for _, label in pairs], ids)[:, None, :]
-    counts = shares([label for _, label in task.source], ids).sum(axis=0)
-    return Evidence([item for item, _ in pairs], members, counts)
+def prior_of(task: Task) -> Prior:
+    featuriser = task.featuriser
+    if not (featuriser.knows_classes and featuriser.encodes(task.specs)):
+        return Prior(_from_evidence(task))
+    if featuriser.choice.for_senses:
+        linear, proper, (level, slope) = sense_vectors.described(task)
+    else:
+        linear, proper, (level, slope) = _from_evidence(task), np.zeros(len(task.senses), bool), NO_OPINION
+    if task.trust != 1:
+        linear = replace(linear, dense=task.trust * linear.dense, bias=task.trust * linear.bias)
+    parts = {task.word.pos or sense.pos for sense in task.senses} or {task.word.pos}
+    capital, foreign = task.word.lemma != task.word.lemma.lower(), not featuriser.choice.for_senses
+    return Prior(linear, Outcomes.of(parts, capital, proper, (level, slope / task.trust), foreign=foreign))
 
 
-def _capped(source: Sequence[tuple[Item, Label]]) -> list[tuple[Item, Label]]:
-    """At most MOST_A_SENSE examples of each label, evenly spread over the source."""
-    by_label: dict[Label, list[tuple[Item, Label]]] = {}
-    for example in source:
-        by_label.setdefault(example[1], []).append(example)
-    return [
-        group[place * len(group) // size]
-        for group in by_label.values()
-        for size in [min(len(group), MOST_A_SENSE)]
-        for place in range(size)
-    ]
-
-
-def prior_of(task: Task) -> Linear:
+def _from_evidence(task: Task) -> Linear:
     """Log probabilities of the senses, up to a constant. They do not depend on the pool."""
     if len(task.senses) < 2:
         return Linear.constant(np.zeros(len(task.senses)))
-    items, members, counts = gather(task)
-    ranks = np.array([sense.rank for sense in task.senses])
-    # A dictionary's order tells little more once there are counts.
-    order = -0.6 / (1 + counts.sum()) * np.log(np.where(ranks > 0, ranks, ranks.max() + 1))
+    items, members, counts = gathered = evidence.gather(task, task.senses)
+    order = evidence.order(task.senses, counts)
     plain = Linear.constant(order + 0.5 * np.log(counts + 0.5))
     featuriser = task.featuriser
     # Of the sparse plugins, only these need no analysis that a gloss may lack.
@@ -66,26 +92,19 @@ def prior_of(task: Task) -> Linear:
     ]
     if not items or not specs:
         return plain
-    split = int(members[:, 0].any(axis=1).sum())
-    source = featuriser.rows(items[:split], specs, common=task.settings.source == "semcor")
-    rows = Rows.stack([source, featuriser.rows(items[split:], specs, common=True)])
+    rows = evidence.rows_of(task, gathered, specs)
     sizes = members.sum(axis=0)
     known = sizes.sum(axis=0) > 0
     weights = (members / np.sqrt(np.maximum(sizes, 1))).sum(axis=1)
     if not rows.dense.size:
         columns = np.unique(rows.columns)
         prototypes = unit((rows.narrowed(columns).T @ (weights * cosine_scales(rows)[:, None])).T)
-        return replace(plain, columns=columns, sparse=_completed(_SHARPNESS * prototypes, known))
+        return replace(plain, columns=columns, sparse=evidence.completed(_SHARPNESS * prototypes, known))
     runs = scorer.shipped(fingerprint(featuriser.choice))
     if runs:
         sums = np.tensordot(members.T, rows.dense, axes=1)
         found = [scorer.classifier(run, sums, scorer.amounts(sizes.T, counts)) for run in runs]
         slopes, bias = (np.mean(parts, axis=0) for parts in zip(*found, strict=True))
         bias[~known] = bias[known].min()
-        return replace(plain, dense=_completed(slopes, known), bias=order + bias)
-    return replace(plain, dense=_completed(_SHARPNESS * unit(weights.T @ rows.dense), known))
-
-
-def _completed(slopes: Array, known: Array) -> Array:
-    """As small columns. A sense that nothing stands for is like the others on average, so it stays possible."""
-    return np.where(known[:, None], slopes, slopes[known].mean(axis=0)).T.astype(np.float16)
+        return replace(plain, dense=evidence.completed(slopes, known), bias=order + bias)
+    return replace(plain, dense=evidence.completed(_SHARPNESS * unit(weights.T @ rows.dense), known))

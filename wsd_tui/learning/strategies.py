@@ -34,7 +34,7 @@ def choose(
     if strategy == "least-confidence":
         doubt = -model.confidence(pool)[places] if model.classes else np.ones(len(places))
     else:
-        doubt = _doubt(model.survey(pool))[places]
+        doubt = _doubt_of(model, pool)[places]
     if strategy != "default" or (count == 1 and model.label_count > _WELL_COVERED):
         return list(places[_highest(doubt, count)].tolist())
     chosen: list[int] = []
@@ -46,6 +46,16 @@ def choose(
         if len(chosen) < count:
             places, doubt = np.delete(places, taken), np.delete(doubt, taken)
     return chosen
+
+
+def _doubt_of(model: Model, pool: Rows) -> Array:
+    """A hit that may well be another word is a poor question, however unsure the model is of it."""
+    probabilities = model.survey(pool)
+    if not model.weighs_outcomes:
+        return _doubt(probabilities)
+    own = 1 - probabilities[:, -1]
+    senses = probabilities[:, : -1 if len(model.classes) == 3 else -2]  # a single sense is weighed against none
+    return np.asarray(_doubt(senses / (senses.sum(axis=1, keepdims=True) + 1e-12)) * own**2)
 
 
 def _doubt(probabilities: Array) -> Array:

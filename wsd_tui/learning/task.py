@@ -19,10 +19,12 @@ def prepare(
     featuriser: Featuriser,
     specs: Sequence[str],
     settings: Settings,
+    aliases: Mapping[str, str] = {},
+    trust: float = 1.0,
 ) -> Learner:
     """The settings' learner, with all work done that needs no labels."""
     source = () if settings.adaptation == "target" else source
-    task = Task(word, senses, source, sample, featuriser, tuple(specs), settings)
+    task = Task(word, senses, source, sample, featuriser, tuple(specs), settings, aliases, trust)
     learner: Learner = plugins.load("learners", settings.learner)(task)
     return learner
 

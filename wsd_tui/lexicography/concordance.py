@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from wsd_tui.annotation import team
 from wsd_tui.annotation.senses import Draft
 from wsd_tui.domain import Item, Span, Word, WsdError
-from wsd_tui.engine.predicting import best_classes
+from wsd_tui.engine.predicting import best_classes, confidences
 from wsd_tui.features.rows import Array, Rows
 from wsd_tui.learning import strategies
 from wsd_tui.store.items import Items
@@ -87,7 +87,8 @@ def guesses(space: Workspace, word: Word, keys: Sequence[str]) -> dict[str, tupl
 
     def best(rows: Rows) -> Iterator[tuple[str, float]]:
         probabilities = model.probabilities(rows)
-        return zip(best_classes(model, probabilities), probabilities.max(axis=1, initial=0).tolist(), strict=True)
+        answers = best_classes(model, probabilities)
+        return zip(answers, confidences(model, probabilities, answers), strict=True)
 
     found = zip(keys, _measured(space, word, keys, best), strict=True)
     return {key: guess if guess[0] and key not in blind else None for key, guess in found}

@@ -19,5 +19,8 @@ class Lexicon(Protocol):
     def base(self, form: str, pos: str) -> Word | None:
         """The inventory's lemma for an inflected word or phrase, with `pos` as it was given."""
 
+    def bases(self, form: str) -> list[Word]:
+        """Every word that an inflected word or phrase may be, the commonest lemma first."""
+
     def related(self, lemma: str, pos: str, relation: str, depth: int) -> list[str]:
         """The lemmas up to `depth` steps along one of RELATIONS from any sense, nearest first."""

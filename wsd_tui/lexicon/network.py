@@ -75,7 +75,7 @@ class Network:
         self._index = index
         self._language = language
         self._synset = lru_cache(20_000)(self._read_synset)
-        self._base = lru_cache(200_000)(self._find_base)
+        self._bases = lru_cache(200_000)(self._find_bases)
 
     def _read_synset(self, id: str) -> Synset:
         # A wordnet may link to synsets that it does not hold.
@@ -130,16 +130,21 @@ class Network:
         return {entry.synset for entry in headed or found}
 
     def base(self, form: str, pos: str) -> Word | None:
-        return self._base(form, pos)
+        return next((Word(word.lemma, pos) for word in self._bases(form, pos)), None)
 
-    def _find_base(self, form: str, pos: str) -> Word | None:
-        """Of several possible lemmas the commonest wins: "banks" is a bank, not Sir Joseph."""
+    def bases(self, form: str) -> list[Word]:
+        return self._bases(form, "")
+
+    def _find_bases(self, form: str, pos: str) -> list[Word]:
+        """The commonest lemma comes first: "banks" is a bank, not Sir Joseph."""
         counts: dict[str, int] = {}
+        words: dict[Word, None] = {}
         for candidate in dict.fromkeys(self._candidates(clean_lemma(form), pos)):
             entries = self._entries(*candidate)
             for entry in sorted(entries, key=lambda entry: entry.lemma != candidate.lemma):
                 counts[entry.lemma] = counts.get(entry.lemma, 0) + entry.count
-        return Word(max(counts, key=counts.__getitem__), pos) if counts else None
+                words[Word(entry.lemma, entry.pos)] = None
+        return sorted(words, key=lambda word: -counts[word.lemma])
 
     def _candidates(self, form: str, pos: str) -> Iterator[Word]:
         yield from (Word(form, each) for each in ([pos] if pos else _ENDINGS))

@@ -15,8 +15,8 @@ from wsd_tui import plugins, settings
 from wsd_tui.annotation.senses import import_table
 from wsd_tui.corpus.add import ReadOptions, add
 from wsd_tui.domain import Progress, Sense, Word, WsdError
-from wsd_tui.engine.presets import preset_named, preset_values
-from wsd_tui.features.encoder.weights import choose_encoder
+from wsd_tui.engine.presets import preset_named, preset_values, wants_semcor
+from wsd_tui.features.encoder.weights import Choice, choose_encoder
 from wsd_tui.files import FILE_NAME, GROUPS, PROJECT_PARTS, make_folder, replacing
 from wsd_tui.formats import Reading, read_senses
 from wsd_tui.lexicon.groups import resolve_groups
@@ -140,10 +140,12 @@ def settle(options: Options, table: list[Sense], progress: Progress) -> tuple[Se
             installation.obtain("wordnet", progress)
         except WsdError as error:
             raise WsdError(f"{error}; or do without it: --senses FILE or --senses none") from None
+    encoder = choose_encoder(given.get("encoder", "auto" if preset.uses_encoder else "none"), language)
+    given |= encoder.settings()
     if given["source"] == "semcor":
         installation.obtain("semcor", progress)
     elif given["source"] is None:
-        wanted = senses == "wordnet" and preset.uses_semcor
+        wanted = senses == "wordnet" and wants_semcor(name, given.get("learner", "default"), encoder)
         given["source"] = "semcor" if wanted and can_have("semcor") else "none"
         if wanted and given["source"] == "none":
             notes.append(f"The project starts from glosses alone. {failure[0]}")
@@ -157,8 +159,6 @@ def settle(options: Options, table: list[Sense], progress: Progress) -> tuple[Se
                 notes.append("There are no part-of-speech tags without NLTK's tagger; see `wsd-tui doctor`.")
     analyser = given["analyser"] = _absolute(given["analyser"])
     load_analyser(analyser, language).analyse([""] if analyser.startswith("spacy") else [])  # refuses a missing model
-    encoder = choose_encoder(given.get("encoder", "auto" if preset.uses_encoder else "none"), language)
-    given |= {"encoder": encoder.name, "encoder_revision": encoder.revision, "encoder_layer": encoder.layer}
     english = "wordnet" if language == "en" else "none"
     given["relations"] = _absolute(given.get("relations", senses if senses.startswith(LEXICONS) else english))
     given.setdefault("overlap", 50 if given.get("shared") else 0)
@@ -173,7 +173,12 @@ def check_agree(options: Mapping[str, Any], space: Workspace) -> None:
     if source_file(options):
         del given["source"]
     if "encoder" in given and given["encoder"] != space.settings.encoder:
-        given["encoder"] = choose_encoder(given["encoder"], space.settings.language).name
+        asked, own = choose_encoder(given.pop("encoder"), space.settings.language), Choice.of(space.settings)
+        if asked.name != own.name or (own.training and not asked.training):
+            raise WsdError(
+                f"{space.folder}: the project's encoder is {own}, not {options['encoder']}; "
+                "leave out --encoder, or change it with `wsd-tui encoder`"
+            )
     for name, value in given.items():
         actual = getattr(space.settings, name)
         if (_absolute(value) if isinstance(value, str) else value) != actual:
@@ -181,6 +186,20 @@ def check_agree(options: Mapping[str, Any], space: Workspace) -> None:
                 f"{space.folder}: the project has {name} = {actual}, not {options.get(name)}; "
                 f"leave out --{name.replace('_', '-')}, or make another project with --project"
             )
+
+
+def encoder_settings(space: Workspace, spec: str) -> dict[str, Any]:
+    """What changes with another encoder. SemCor comes and goes as it would for a new project."""
+    old = space.settings
+    if spec == "auto" and Path(old.encoder).is_absolute():
+        spec = old.encoder  # someone who gave a folder may be unable to download
+    encoder = choose_encoder(spec, old.language)
+    before, now = (wants_semcor(old.preset, old.learner, each) for each in (Choice.of(old), encoder))
+    if old.senses != "wordnet" or before == now or space.store.words("source"):
+        return encoder.settings()
+    if now:
+        installation.obtain("semcor", space.progress)
+    return encoder.settings() | {"source": "semcor" if now else "none"}
 
 
 def check_free(folder: Path) -> None:

@@ -70,4 +70,4 @@ def encoder(space: Workspace) -> Finding:
         space.featuriser.load_encoder(download=False)
     except WsdError as error:
         return Finding("encoder", "", f"{error}; `wsd-tui setup` fetches it")
-    return Finding("encoder", space.settings.encoder, "")
+    return Finding("encoder", str(space.featuriser.choice), "")

@@ -7,7 +7,7 @@ from typing import Any, Self, Unpack, get_args
 import msgspec
 
 from wsd_tui import settings
-from wsd_tui.annotation import export, labels, merge, team
+from wsd_tui.annotation import export, labels, merge, moves, team
 from wsd_tui.annotation.senses import SenseEditor
 from wsd_tui.annotation.word_view import WordView
 from wsd_tui.corpus import add, background_add, forms, harvest, remove
@@ -145,6 +145,17 @@ class Project:
         """Fetch and load the encoder now, rather than when it is first needed."""
         self.space.featuriser.load_encoder()
 
+    @property
+    def encoder(self) -> str:
+        """Its name, as a person would read it."""
+        return str(self.space.featuriser.choice)
+
+    def use_encoder(self, spec: str = "auto") -> None:
+        """Change to another encoder, named as for `create`. Labels stay, and vectors are made again when needed."""
+        changes = creation.encoder_settings(self._fresh(), spec)
+        self.space.with_settings(msgspec.structs.replace(self.settings, **changes)).featuriser.load_encoder()
+        self.configure(**changes, format=settings.FORMAT)
+
     def find_encoder(self) -> Finding:
         """Whether the encoder works without a download."""
         return doctor.encoder(self.space)
@@ -266,6 +277,10 @@ class Project:
         if isinstance(label, str):
             label = (self.edit_senses.find(word, label).id,)
         return labels.label_many(self._fresh(), word, keys, label)
+
+    def move(self, item: str | Item, pos: str) -> Item:
+        """Say that an item, or the one with an id, has another part of speech. It goes to that word's pool."""
+        return moves.move(self._fresh(), item if isinstance(item, Item) else self.item(item), pos)
 
     def item(self, item_id: str, of: Word | None = None) -> Item:
         return labels.find_item(self._fresh(), item_id, of)

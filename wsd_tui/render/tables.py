@@ -8,7 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from wsd_tui.annotation.team import Agreements
-from wsd_tui.domain import counted
+from wsd_tui.domain import counted, some
 from wsd_tui.engine.status import Estimate, SenseFacts, Status, WordFacts
 from wsd_tui.render.plots import Series, plot
 from wsd_tui.render.text import percent, plain
@@ -55,6 +55,9 @@ def facts(status: Status, adjudicate_key: str = "j") -> Table:
     if status.disputed:
         settle = f"settle them with {adjudicate_key} in the annotator, or `wsd-tui label --adjudicate`"
         rows.insert(3, ("Disputed", Text(f"{counted(status.disputed, 'item')}; {settle}")))
+    if status.unfit:
+        worst = some((f"{word} ({percent(share)})" for word, share in status.unfit.items()), 4)
+        rows.append(("No sense fits", plain(f"many uses of {worst}; a sense may be missing")))
     made = table(["", ""], ((Text(name, "dim"), text) for name, text in rows if status.gold or name != "On gold"))
     made.show_header = False
     return made

@@ -20,7 +20,7 @@ from wsd_tui.session.messages import Activity, Nearest, News, Plan, Problem, Wan
 from wsd_tui.session.worker_client import WorkerClient
 from wsd_tui.store.cache import Cache
 from wsd_tui.store.claims import LAPSE
-from wsd_tui.store.events import Judge
+from wsd_tui.store.events import Add, Judge
 
 AHEAD = 8  # questions kept ready
 BLOCK = 5
@@ -258,6 +258,19 @@ class Session:
         self.last = question.item, label
         self.advance()
 
+    def other_pos(self) -> str:
+        """The part of speech that the item on screen has, if it does not have its word's."""
+        assert self.current is not None
+        return self.current.instead or {"v": "n", "a": "r", "r": "a"}.get(self.current.item.pos, "v")
+
+    def move(self) -> Item:
+        """Move the item on screen to its other part of speech. It stays on screen, to be given a sense there."""
+        assert self.current is not None
+        moved = self.project.move(self.current.item, self.other_pos())
+        self.current = None
+        self.show(moved, "model")
+        return moved
+
     def mine(self) -> Judgement | None:
         """What the person has already said of the item on screen."""
         return self.project.view(self.current.item.word).mine(self.current.item.key) if self.current else None
@@ -294,9 +307,18 @@ class Session:
         items = self.project.store.items(events[0].word)
         if len(judged) == 1 and judged[0].judgement.item in items:
             self.show(items.get([judged[0].judgement.item])[0], judged[0].judgement.reason)
+        elif isinstance(events[0], Add) and (back := self._moved_back(events[0])):
+            self.current = None
+            self.show(back, "model")
         else:
             self.changed()
         return labels.described(self.project.space, events)
+
+    def _moved_back(self, move: Add) -> Item | None:
+        store = self.project.store
+        key = next(store.item_files.lines(move.file))[1].item.key
+        pools = (store.items(word) for word in move.word.siblings() if move.moves)
+        return next((pool.get([key])[0] for pool in pools if key in pool), None)
 
     def history(self, most: int = 300) -> list[tuple[Item, Judgement]]:
         """The person's latest answer for each item, newest first."""

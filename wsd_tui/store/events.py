@@ -33,6 +33,7 @@ class Add(Base, frozen=True, kw_only=True):
     rules: int = 1  # the version of those by which the text was cut into sentences
     lines: Lines | None = None  # these two as the person gave them
     encoding: str | None = None
+    moves: bool = False  # the items leave the lemma's other parts of speech
 
 
 class Judge(Base, frozen=True, kw_only=True):

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from wsd_tui.domain import Item, Record
@@ -22,19 +23,26 @@ class Items:
         without: Numbers | None = None,
         without_forms: Collection[str] = (),
         keep: Iterable[str] = (),
+        *,
         kept: Mapping[str, set[str]] = {},
+        moved: Mapping[str, Numbers] = {},
+        raw: Collection[str] = (),
     ) -> None:
         """Leave out the keys `without`, and the items in `without_forms` unless they are in `keep`.
 
-        `kept` has further files, each with the only keys that count in it.
+        `kept` has further files, each with the only keys that count in it, and `moved` the keys that have left
+        a file. The items of the `raw` files were found in raw text, which the first release did not write down.
         """
         indexes = [item_files.index(file) for file in files]
+        for place, file in enumerate(files):
+            if file in moved:
+                indexes[place] = indexes[place][~np.isin(indexes[place][:, KEY], moved[file])]
         for file, keys in kept.items():
             index = item_files.index(file)
             earlier = np.concatenate([each[:, KEY] for each in indexes[len(files) :]] or [numbers([])])
             indexes.append(index[np.isin(index[:, KEY], numbers(keys)) & ~np.isin(index[:, KEY], earlier)])
         files = [*files, *kept]
-        self._item_files, self._files, self._seed = item_files, files, seed
+        self._item_files, self._files, self._seed, self._raw = item_files, files, seed, raw
         index = indexes[0] if len(indexes) == 1 else np.concatenate([*indexes, np.empty((0, 4), np.uint64)])
         file_numbers = np.repeat(np.arange(len(files), dtype=np.int32), [len(each) for each in indexes])
         wanted = np.ones(len(index), bool)
@@ -108,11 +116,15 @@ class Items:
             with self._item_files.open(file) as stream:
                 for row in np.sort(rows[self._file_numbers[rows] == file_number]).tolist():
                     stream.seek(int(self.index[row, OFFSET]))
-                    found[row] = self._item_files.decoded(file, stream.readline())
+                    record = found[row] = self._item_files.decoded(file, stream.readline())
+                    if file in self._raw and not record.item.found:
+                        found[row] = replace(record, item=replace(record.item, found=True))
         return [found[row] for row in rows.tolist()]
 
-    def records(self, keys: Iterable[str] | None = None) -> Iterator[Record]:
-        """Every use, or every use of some items, in the order in which they were added."""
+    def records(self, keys: Iterable[str] | None = None, file: str = "") -> Iterator[Record]:
+        """Every use, or every use of some items, in the order in which they were added; perhaps of one file only."""
         rows = np.arange(self.uses) if keys is None else np.flatnonzero(np.isin(self.index[:, KEY], numbers(keys)))
+        if file:
+            rows = rows[self._file_numbers[rows] == self._files.index(file)]
         for start in range(0, len(rows), 2000):
             yield from self._at(rows[start : start + 2000])

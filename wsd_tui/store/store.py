@@ -5,9 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, KeysView, Sequence
 from itertools import chain, compress, takewhile
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import msgspec
+import numpy as np
 from msgspec.structs import replace
 
 from wsd_tui.domain import Item, Label, Role, Sense, Word, digest
@@ -29,6 +30,7 @@ from wsd_tui.store.events import (
 from wsd_tui.store.ids import Ids
 from wsd_tui.store.inventory import Inventory
 from wsd_tui.store.item_files import KEY, ItemFiles
+from wsd_tui.store.item_keys import Numbers, numbers
 from wsd_tui.store.items import Items
 from wsd_tui.store.journal import TABLE, Journal, JournalStorage
 from wsd_tui.store.ledger import Ledger
@@ -62,6 +64,7 @@ class Store:
         self._undone_outright: set[str] = set()  # by format 1, which spared nothing that others had used
         self._seen_by_removal: set[str] = set()
         self._kept: dict[Word, set[str]] = {}
+        self._moved: dict[str, dict[str, Numbers]] = {}  # by lemma and file
         self._undone_senses: dict[str, set[str]] = {}  # by lemma: those that a label would keep
         self._ids: Ids | None = None
         self._judged: defaultdict[Word, list[Judge]] = defaultdict(list)
@@ -154,7 +157,8 @@ class Store:
         if ledger and not (self.live(event) and ledger.extend(event)):
             del self._ledgers[event.word]
         items = self._items.get(event.word.lemma, {}).get((event.word, "pool"))
-        outside = event.word in self._kept and (items is None or event.judgement.item not in items)
+        has_lost_items = event.word in self._kept or self._moved.get(event.word.lemma)
+        outside = has_lost_items and (items is None or event.judgement.item not in items)
         if outside or self._uses_undone_sense(event):
             self._forget_lemma(event.word)
 
@@ -168,13 +172,15 @@ class Store:
             return
         self._ledgers.pop(event.word, None)
         self._judgement_counts[event.word.lemma] += 1
-        if event.judgement.item in self._kept.get(event.word, ()) or self._uses_undone_sense(event):
+        held = event.judgement.item in self._kept.get(event.word, ()) or self._moved.get(event.word.lemma)
+        if held or self._uses_undone_sense(event):
             self._forget_lemma(event.word)
 
     def _forget_lemma(self, changed: Word) -> None:
         lemma = changed.lemma
         self._inventories.pop(lemma, None)
         self._items.pop(lemma, None)
+        self._moved.pop(lemma, None)
         self._undone_senses.pop(lemma, None)
         for word in changed.siblings() if self._ledgers or self._kept else ():
             self._ledgers.pop(word, None)
@@ -255,6 +261,10 @@ class Store:
         """Counts of the changes to a lemma's senses, items and settings, and to its judgements."""
         return self._edit_counts[word.lemma], self._judgement_counts[word.lemma]
 
+    def changes(self) -> tuple[int, int]:
+        """Like the version, for the whole project."""
+        return self.edits, len(self._log)
+
     def fingerprint(self, word: Word) -> str:
         """Like the version, but the same in every process."""
         events = chain(self._edits(word.lemma), *map(self._judgements, word.siblings()))
@@ -264,11 +274,18 @@ class Store:
         return self._edited.keys()
 
     def words(self, role: Role = "pool") -> dict[Word, int]:
-        """The words that have items, commonest first, with how many uses were added. Opens no file."""
+        """The words that have items, commonest first, with how many uses were added.
+
+        It opens no file, except of a lemma whose items have been moved.
+        """
         if role not in self._words:
             counts: Counter[Word] = Counter()
-            for add in {add.file: add for add in self.events(Add) if add.role == role}.values():
-                counts[add.word] += add.count
+            adds = {add.file: add for add in self.events(Add) if add.role == role}.values()
+            mixed = {add.word.lemma for add in adds if add.moves}
+            for add in adds:
+                left = self._moved_out(add.word.lemma).get(add.file) if add.word.lemma in mixed else None
+                gone = 0 if left is None else int(np.isin(self.item_files.index(add.file)[:, KEY], left).sum())
+                counts.update({add.word: add.count - gone} if not gone or gone < add.count else {})
             if role == "pool" and self._undone:
                 for word in {event.word for event in self._log if isinstance(event, Add) and self._spared(event)}:
                     counts.update({word: len(self.kept(word))} if self.kept(word) else {})
@@ -310,9 +327,35 @@ class Store:
         """Those that were taken back too."""
         return [event for event in self._edited.get(lemma, ()) if isinstance(event, Add)]
 
-    def every(self, lemma: str, role: Role, pos: str | None = None) -> Items:
-        """All that was added in a role, whatever has been left out since."""
-        return Items(self.item_files, self.files(lemma, role, pos), kept=self._kept_files(lemma, role, pos))
+    def every(self, lemma: str, role: Role, pos: str | None = None, *, kept: bool = True) -> Items:
+        """All that was added in a role, whatever has been left out since; unless `kept`, by adds that still count."""
+        return self._added(lemma, role, pos, self._kept_files(lemma, role, pos) if kept else {})
+
+    def _added(self, lemma: str, role: Role, pos: str | None, kept: dict[str, set[str]], *choice: Any) -> Items:
+        moved = self._moved_out(lemma) if role == "pool" else {}
+        raw = {add.file for add in self.all_adds(lemma) if add.raw}
+        return Items(self.item_files, self.files(lemma, role, pos), *choice, kept=kept, moved=moved, raw=raw)
+
+    def _moved_out(self, lemma: str) -> dict[str, Numbers]:
+        """For each file, the keys that a later move took. An answer that the mover did not overrule holds its item."""
+        if lemma not in self._moved:
+            adds = sorted((add for add in self.all_adds(lemma) if add.role == "pool" and self.live(add)), key=by_clock)
+            gone: dict[str, list[Numbers]] = {}
+            for place, move in enumerate(adds):
+                gone.pop(move.file, None)  # the same items have come again
+                earlier = [add for add in adds[:place] if add.file != move.file] if move.moves else []
+                leaving = {word: self._leaving(word, move) for word in {add.word for add in earlier}}
+                for add in earlier:
+                    gone.setdefault(add.file, []).append(leaving[add.word])
+            self._moved[lemma] = {file: np.concatenate(keys) for file, keys in gone.items()}
+        return self._moved[lemma]
+
+    def _leaving(self, word: Word, move: Add) -> Numbers:
+        keys = self.item_files.index(move.file)[:, KEY]
+        answers = (event for event in self._judgements(word) if event.judgement.label and word != move.word)
+        mover = move.annotator.casefold()
+        unseen = (e for e in answers if move.raw or e.clock > move.clock or e.judgement.annotator.casefold() != mover)
+        return keys[~np.isin(keys, numbers(event.judgement.item for event in unseen))]
 
     def removed_adds(self, word: Word) -> list[Add]:
         """The adds to a word's pool that were taken back, and whose files are here."""
@@ -347,10 +390,9 @@ class Store:
         if (word, role) not in known:
             gold = self.every(word.lemma, "gold").index[:, KEY] if role != "gold" else None
             removed = self.form_edits(word)[1] if role == "pool" else set()
-            files = self.files(word.lemma, role, word.pos)
             labelled = self.ledger(word).judgements if removed else ()
             kept = self._kept_files(word.lemma, role, word.pos)
-            known[word, role] = Items(self.item_files, files, self.seed, gold, removed, labelled, kept)
+            known[word, role] = self._added(word.lemma, role, word.pos, kept, self.seed, gold, removed, labelled)
         return known[word, role]
 
     def labels(self, word: Word) -> dict[str, Label]:

@@ -1,6 +1,6 @@
 """Tagging new text as a stream, with a project's models or with exported ones."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache, partial
 from itertools import chain, islice
 from pathlib import Path
@@ -12,19 +12,23 @@ from msgspec.structs import replace
 from wsd_tui.corpus import inputs
 from wsd_tui.corpus.add import ReadOptions
 from wsd_tui.domain import Item, Passage, Prediction, Progress, Record, Sense, Word, WsdError, digest, quiet
-from wsd_tui.engine.predicting import Tagging, predict
+from wsd_tui.engine.predicting import Tagging, verdicts
+from wsd_tui.features.encoder import shipped
 from wsd_tui.formats import Reading, to_wire
 from wsd_tui.formats.reading import Entry
 from wsd_tui.resources import installation
 from wsd_tui.store.cache import Cache
 from wsd_tui.tagging.bundle import Bundle
 from wsd_tui.tagging.model_data import Packed
+from wsd_tui.tagging.readings import Candidate, best_of_each_lemma, best_without_overlap
+from wsd_tui.text.analysis import given_by
+from wsd_tui.text.content import every_reading
 from wsd_tui.text.finder import Finder
 from wsd_tui.workspace import Workspace
 
 BATCH = 1024  # items or raw sentences
-SENTENCES = 160  # when all their words are tagged
-MODELS_IN_MEMORY = 6000
+SENTENCES = 256  # when all their words are tagged
+MODELS_IN_MEMORY = 12_000
 
 
 TaggedRow = tuple[Record, Prediction]
@@ -39,7 +43,11 @@ def _numbered(rows: Iterable[tuple[Record | Item, Prediction]]) -> Iterator[Tagg
             if sentence != found.extra.get("sentence_id", ""):
                 sentence, ids = found.extra.get("sentence_id", ""), inputs.ids_for(found)
             found = replace(found, id=next(ids))
-        yield Record(found.item if isinstance(found, Record) else found), prediction
+        yield Record(_item(found)), prediction
+
+
+def _item(found: Record | Item) -> Item:
+    return found.item if isinstance(found, Record) else found
 
 
 def _until_fault(entries: Iterator[Entry], faults: list[WsdError]) -> Iterator[Entry]:
@@ -64,6 +72,7 @@ class Tagger:
         self._bundle = models if isinstance(models, Bundle) else None
         self._run = run
         self._tagging = lru_cache(MODELS_IN_MEMORY)(self._load)
+        self._usual = lru_cache(MODELS_IN_MEMORY)(self._is_usual)
         self._spelt = lru_cache(MODELS_IN_MEMORY)(self.space.spelt)
 
     @staticmethod
@@ -109,20 +118,67 @@ class Tagger:
     def _tagged(
         self, entries: list[Entry], *, all_words: bool, threshold: float
     ) -> list[tuple[Record | Item, Prediction]]:
-        find = partial(inputs.all_words, self.space) if all_words else self._find
-        found = [each for each in inputs.with_targets(entries, find) if not isinstance(each, Sense)]
-        items = [self._respelt(each.item if isinstance(each, Record) else each) for each in found]
+        groups = list(self._candidates(entries, all_words))
+        items = [self._respelt(_item(each)) for group in groups for each in group]
         words = dict.fromkeys(item.word for item in items)
         for done, word in enumerate(words):
-            self.space.progress("Preparing lemmas", done, len(words))  # slow the first time that a word is met
+            self.space.progress("Preparing lemmas", done, len(words))  # slow where models are built from a source
             self._tagging(word)
-        return [
-            (
-                replace(each, tokens=()) if all_words and isinstance(each, Item) else each,
-                guess if guess.confidence is None or guess.confidence >= threshold else replace(guess, predicted=None),
-            )
-            for each, guess in zip(found, predict(items, self.space.featuriser, self._tagging), strict=True)
-        ]
+        judged = iter(verdicts(items, self.space.featuriser, self._tagging))
+        rows: list[tuple[Record | Item, Prediction]] = []
+        for group in groups:
+            found = [Candidate(_item(each), next(judged)) for each in group]
+            if all_words and self._weighs_readings and group and isinstance(group[0], Item):
+                found = best_without_overlap(found, self._usual, self._lemmas)
+            elif len(found) > 1:
+                found = best_of_each_lemma(found)
+            for item, (guess, *_) in found:
+                sure = guess.confidence is None or guess.confidence >= threshold
+                row = group[0] if isinstance(group[0], Record) else replace(item, tokens=()) if all_words else item
+                rows.append((row, guess if sure else replace(guess, predicted=None)))
+        return rows
+
+    def _candidates(self, entries: list[Entry], all_words: bool) -> Iterator[Sequence[Record | Item]]:
+        """What is to be tagged. Where the models choose among a sentence's readings, those come together."""
+
+        def find(passages: Iterable[Passage]) -> Iterator[Any]:
+            if not self._weighs_readings:
+                yield from inputs.all_words(self.space, passages) if all_words else self._finder.find(passages)
+                return
+            for passage in passages:
+                if not all_words:
+                    yield list(self._finder.find([passage]))
+                elif "tags" in given_by(passage.tokens):  # the file's own, which are believed
+                    yield from (replace(item, found=False) for item in inputs.all_words(self.space, [passage]))
+                else:
+                    yield self._every_reading(passage)
+
+        found = (each for each in inputs.with_targets(entries, find) if not isinstance(each, Sense))
+        return (each if isinstance(each, list) else [each] for each in found)
+
+    def _every_reading(self, passage: Passage) -> list[Item]:
+        items = list(every_reading(passage, self.space.settings.language, self.space.lexicon.bases))
+        return [*self._finder.find([passage]), *items] if self._own else items
+
+    @cached_property
+    def _weighs_readings(self) -> bool:
+        settings = self.space.settings
+        return self.space.featuriser.knows_classes and settings.learner == "default" and "encoder" in settings.features
+
+    @cached_property
+    def _lemmas(self) -> set[str]:
+        return {word.lemma for word in self.words()}
+
+    @cached_property
+    def _own(self) -> set[Word]:
+        """The words that only the project knows."""
+        return {word for word in self.words() if not self.space.lexicon_senses(word)}
+
+    def _is_usual(self, word: Word) -> bool:
+        choice = self.space.featuriser.choice
+        if word in self._own or " " not in word.lemma:
+            return word in self._own
+        return not choice.for_senses or bool(shipped.of_lemma(choice.training, word.lemma).counts.any())
 
     def words(self) -> list[Word]:
         """The words that are looked for in raw text."""
@@ -136,10 +192,9 @@ class Tagger:
         words = self.words()
         if not words:
             raise WsdError("the project has no lemma to look for in raw text; add some, or give --all-words")
-        return self.space.finder(words, self.by_tag())
-
-    def _find(self, passages: Iterable[Passage]) -> Iterator[Item]:
-        return self._finder.find(passages)
+        return (
+            self.space.finder(words, every=True) if self._weighs_readings else self.space.finder(words, self.by_tag())
+        )
 
     def _respelt(self, item: Item) -> Item:
         lemma = self._spelt(item.lemma)
@@ -156,12 +211,14 @@ class Tagger:
         return Cache(self.space.store.cache, "models"), Cache(installation.cache_folder() / "models", self.stamp)
 
     def _load(self, word: Word) -> Tagging:
-        shipped = self._bundle.tagging(word) if self._bundle else None
-        if shipped is not None:
-            return shipped
+        exported = self._bundle.tagging(word) if self._bundle else None
+        if exported is not None:
+            return exported
         space = self.space
         own = space.store.inventory(word.lemma).defined or space.store.ledger(word).labels or not space.has_lexicon
-        cache, stamp = self._caches[not own], self.stamp + space.store.fingerprint(word)
+        if not own and space.settings.source == "none" and space.featuriser.choice.for_senses:
+            return Tagging.of(space.engine.new_trainer(word))  # quicker made from the shipped vectors than read
+        cache, stamp = self._caches[not own], f"{self.stamp} {space.store.fingerprint(word)} {space.engine.trust()}"
         packed = cache.get(str(word), stamp, Packed)
         if packed is None:
             tagging = Tagging.of(space.engine.new_trainer(word))

@@ -12,6 +12,7 @@ from wsd_tui.text.forms import forms_of
 from wsd_tui.text.literals import literals, overlaps
 from wsd_tui.text.matching import OBJECT, REACH, CutSentence
 from wsd_tui.text.patterns import Part
+from wsd_tui.text.plain import PlainAnalyser
 from wsd_tui.text.spelling import fold, lemmatise, tidy
 
 Lookup = Callable[[str, str], Word | None]
@@ -35,6 +36,16 @@ def content_items(passages: Iterable[Passage], analyser: Analyser, language: str
             for spans, word in _Reading(passage.text, tokens, language, lookup).words():
                 if not overlaps(spans, code):
                     yield passage_item(passage, spans, word, tokens)
+
+
+def every_reading(passage: Passage, language: str, bases: Callable[[str], list[Word]]) -> Iterator[Item]:
+    """Every word and phrase of an inventory that the sentence may hold, so items overlap. No tagger is asked."""
+    tokens = passage.tokens or PlainAnalyser(language).analyse([passage.text])[0]
+    sentence = _Reading(passage.text, tokens, language, lambda form, pos: next(iter(bases(form)), None))
+    code = [*passage.code, *literals(passage.text)]
+    for spans, word in sentence.readings(bases):
+        if not (code and overlaps(spans, code)):
+            yield passage_item(passage, spans, word, ())
 
 
 @cache
@@ -88,6 +99,28 @@ class _Reading:
                 yield ((token.start, token.end), (self._tokens[last].start, self._tokens[last].end)), word
             else:
                 yield ((token.start, token.end),), self._single(index)
+
+    def readings(self, bases: Callable[[str], list[Word]]) -> Iterator[tuple[tuple[Span, ...], Word]]:
+        for first, token in enumerate(self._tokens):
+            form, span = self._forms[first], (token.start, token.end)
+            if not (self._content[first] or (self._language == "en" and self._folded[first] in english.MAYBE_CONTENT)):
+                continue
+            words = bases(form)
+            if self._language == "en" and not self._content[first]:
+                words = [word for word in words if english.may_be(self._folded[first], word.pos)]
+            yield from (((span,), word) for word in words or [Word(self._lemma(first))])
+            last = first
+            while last + 1 < first + _LONGEST_PHRASE and self._is_word(last + 1):
+                last += 1
+                for word in bases(" ".join(self._forms[first : last + 1])):
+                    if not word.lemma.isalnum() and (self._content[last] or self._may_end(first, last, word)):
+                        yield ((token.start, self._tokens[last].end),), word
+            if any(word.pos == "v" for word in words) and (separated := self._separated(first, set())):
+                particle = self._tokens[separated[0]]
+                yield (span, (particle.start, particle.end)), Word(separated[1].lemma, "v")
+
+    def _may_end(self, first: int, last: int, phrase: Word) -> bool:
+        return phrase.pos != "v" or bool(self._phrase_classes(first, last))
 
     def _lemma(self, index: int) -> str:
         return self._tokens[index].lemma or lemmatise(self._forms[index], self._language)

@@ -85,6 +85,10 @@ FUNCTION_WORDS = (DETERMINERS | PARTICLES | LINKS).union(
     """.split()
 )
 ALSO_CONTENT = word_set("back can down forward might round will")
+MAYBE_CONTENT = ALSO_CONTENT | word_set("""
+    also apart aside away few less least many more most much other several so such then together too not
+    be am is are was were been being have has had having do does did done doing
+    """)
 
 
 def _suffixed(word: str, suffix: str) -> set[str]:
@@ -182,3 +186,10 @@ def patterns(lemma: str, pos: str) -> list[Pattern]:
     if pos in ("v", "") and separable and words[1] in PARTICLES | LINKS:
         found.append(Pattern(_inflected(words[0], "v"), (Part("particle", (" ".join(words[1:]),)),)))
     return found
+
+
+def may_be(function_word: str, pos: str) -> bool:
+    """Whether one of MAYBE_CONTENT can have a part of speech: "will" is no main verb, and "are" no noun."""
+    if function_word in ("can", "will", "might"):
+        return pos == "n"
+    return pos == "v" or function_word not in LINKS or function_word == "being"

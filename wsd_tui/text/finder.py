@@ -29,7 +29,7 @@ class Finder:
 
     A tagger's opinion costs hits, so it counts only for the words in `by_tag`, and to choose among several
     parts of speech of one lemma. Unless it is `strict`, the spelling alone decides: a hit may then be in an address
-    or have the wrong letter case.
+    or have the wrong letter case. With `every`, a hit comes once for each part of speech that it may have.
     """
 
     def __init__(
@@ -42,13 +42,14 @@ class Finder:
         removed: Mapping[Word, Collection[str]] = {},
         by_tag: Collection[Word] = (),
         strict: bool = True,
+        every: bool = False,
     ) -> None:
         self._language = language
         self._analyser = analyser
         self._added = {word: set(map(typed_form, forms)) - {""} for word, forms in added.items()}
         self._removed = {word: set(map(typed_form, forms)) for word, forms in removed.items()}
         self._by_tag = {word for word in by_tag if word.pos}
-        self._strict = strict
+        self._strict, self._every = strict, every
         self._index: dict[str, list[tuple[list[str], Word, tuple[Part, ...]]]] = {}
         self._by_lemma: defaultdict[str, list[Word]] = defaultdict(list)
         for word in dict.fromkeys(words):
@@ -110,7 +111,8 @@ class Finder:
         for run, word, parts in heads:
             if not sentence.complete(run, tuple(Part("anywhere", part.forms) for part in parts)):
                 continue
-            if word in self._by_tag or first.setdefault((run, word.lemma), word) != word:
+            rival = first.setdefault((run, word.lemma), word)
+            if word in self._by_tag or (rival != word and not self._every):
                 needs.add("tags")
             if parts and parts[0].place in ("particle", "clause-end"):
                 needs.add("parse")
@@ -128,9 +130,7 @@ class Finder:
                 yield from sorted(self._items(passage, sentence, heads), key=lambda item: (item.spans, item.lemma))
                 continue
             for head, word, _ in heads:
-                item = self._item({word}, passage, sentence, head, (sentence.span(head),))
-                if item:
-                    yield item
+                yield from self._uses({word}, passage, sentence, head, (sentence.span(head),))
 
     def _items(self, passage: Passage, sentence: CutSentence, heads: list[_Head]) -> Iterator[Item]:
         hits: dict[tuple[str, Run, tuple[Run, ...]], set[Word]] = defaultdict(set)
@@ -145,17 +145,16 @@ class Finder:
             covered = {(lemma, unit) for run in ordered for unit in range(*run)}
             if not taken.isdisjoint(covered):
                 continue
-            item = self._item(hits[hit], passage, sentence, head, tuple(map(sentence.span, ordered)))
-            if item:
+            for item in self._uses(hits[hit], passage, sentence, head, tuple(map(sentence.span, ordered))):
                 taken |= covered
                 yield item
 
-    def _item(
+    def _uses(
         self, words: set[Word], passage: Passage, sentence: CutSentence, head: Run, spans: tuple[Span, ...]
-    ) -> Item | None:
+    ) -> list[Item]:
         words = {word for word in words if self._is_use(word, passage, sentence, head, spans)}
-        chosen = self._choose(words, sentence, head, spans) if words else None
-        return passage_item(passage, spans, chosen, passage.tokens) if chosen else None
+        chosen = self._choose(words, sentence, head, spans) if words else ()
+        return [passage_item(passage, spans, word, passage.tokens) for word in chosen]
 
     def _is_use(self, word: Word, passage: Passage, sentence: CutSentence, head: Run, spans: tuple[Span, ...]) -> bool:
         """Whether a hit is the word, and does not merely have its letters."""
@@ -195,7 +194,7 @@ class Finder:
         tokens = (token for token in passage.tokens if (token.start, token.end) == span and token.lemma)
         return {fold(lemma, self._language) for token in tokens for lemma in token.lemma.split("|")}
 
-    def _choose(self, words: set[Word], sentence: CutSentence, head: Run, spans: tuple[Span, ...]) -> Word | None:
+    def _choose(self, words: set[Word], sentence: CutSentence, head: Run, spans: tuple[Span, ...]) -> list[Word]:
         """The word that a hit is a use of, among those that are spelt alike."""
         if len(words) > 1:
             form = Item(sentence.text, spans, "").form
@@ -208,9 +207,9 @@ class Finder:
             first, last = (word_class(sentence.tokens[sentence.token_at(u)]) for u in (head[0], head[1] - 1))
             tagged = {word for word in words if word.pos and word.pos == (first if word.pos == "v" else last)}
             words = tagged or words - self._by_tag
-        if len(words) > 1:
-            return Word(words.pop().lemma)
-        return words.pop() if words else None
+        if len(words) > 1 and not (self._every and all(word.pos for word in words)):
+            return [Word(words.pop().lemma)]
+        return sorted(words)
 
 
 def passage_item(passage: Passage, spans: tuple[Span, ...], word: Word, tokens: tuple[Token, ...]) -> Item:
@@ -224,6 +223,7 @@ def passage_item(passage: Passage, spans: tuple[Span, ...], word: Word, tokens: 
         origin=passage.origin,
         tokens=tokens,
         extra=passage.extra,
+        found=True,
     )
 
 

@@ -4,7 +4,7 @@ import re
 
 from wsd_tui.domain import Span
 
-_QUOTED = re.compile(r"``(?:(?!'')[^`])+``|`[^`'’]+`(?!`)")  # but not ``quotation marks''
+_QUOTED = re.compile(r"``(?! )(?:(?!'')[^`])+``|`[^`'’]+`(?!`)")  # but not ``quotation marks'', nor `` these ``
 _SUSPECT = re.compile(r"[`/\\@_=$(]|\.\w|(?<![\w-])--?[a-z]|::")
 _CHUNK = re.compile(r"[!-~]+")
 _LITERAL = re.compile(

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from wsd_tui.domain import EncoderUnavailable, Progress, digest
-from wsd_tui.features.encoder import weights
-from wsd_tui.features.encoder.model import Encoder
+from wsd_tui.features.encoder import shipped, weights
+from wsd_tui.features.encoder.model import Encoder, PlainEncoder, SenseEncoder
 from wsd_tui.features.encoder.weights import Choice
 from wsd_tui.features.rows import Array
 from wsd_tui.files import replacing
@@ -23,6 +23,8 @@ _TABLE = "embeddings.word_embeddings.weight"
 def window_size(choice: Choice) -> int:
     """The most word pieces that are read at once. A longer text is read in windows that overlap by half."""
     # The English encoder has whole words for pieces more often, so it sees as much in fewer of them.
+    if choice.for_senses:
+        return 48
     return 40 if weights.identity(choice)[0] == weights.ENGLISH.revision else 64
 
 
@@ -46,7 +48,7 @@ def load(choice: Choice, cache: Path, download: bool, progress: Progress) -> Enc
     with _loading:
         if folder not in _loaded and (folder / "graph.onnx").exists():
             with suppress(Exception):  # damaged, so built again; these libraries share no narrower class
-                _loaded[folder] = Encoder(folder, window_size(choice))
+                _loaded[folder] = _opened(folder, choice)
         if folder not in _loaded:
             source = source or weights.fetch(choice, download, progress)
             progress("Preparing the encoder", 0, 1)
@@ -55,7 +57,13 @@ def load(choice: Choice, cache: Path, download: bool, progress: Progress) -> Enc
         return _loaded[folder]
 
 
-def build(source: Path, choice: Choice, folder: Path, *, exact: bool = False) -> Encoder:
+def _opened(folder: Path, choice: Choice) -> Encoder:
+    if choice.for_senses:
+        return SenseEncoder(folder, window_size(choice))
+    return PlainEncoder(folder, window_size(choice), choice.training)
+
+
+def build(source: Path, choice: Choice, folder: Path, *, exact: bool = False, window: int = 0) -> Encoder:
     """Write what Encoder reads. The graph comes last, so a folder that has it is whole."""
     from safetensors import safe_open
 
@@ -65,6 +73,10 @@ def build(source: Path, choice: Choice, folder: Path, *, exact: bool = False) ->
     depth = config["num_hidden_layers"]
     if not 1 <= choice.layer <= depth:
         raise EncoderUnavailable(f"{choice.name} has no layer {choice.layer}; set encoder_layer to 1-{depth}")
+    if choice.training and weights.identity(choice) not in map(weights.identity, weights.TRAINED):
+        raise EncoderUnavailable(
+            f"encoder_training = {choice.training} is for another model or layer; choose one with `wsd-tui encoder`"
+        )
 
     # The file is mapped anew for each part. All of XLM-R's at once would count as a gigabyte of memory.
     def opened() -> Any:
@@ -73,9 +85,15 @@ def build(source: Path, choice: Choice, folder: Path, *, exact: bool = False) ->
     def tensor(name: str, part: slice = slice(None)) -> Array:
         return np.asarray(opened().get_slice(names[name])[part], np.float32)
 
+    def trained(name: str) -> Array:
+        if name not in names:
+            return shipped.matrix(choice.training, name)
+        return shipped.adapted(choice.training, name, tensor(name))
+
     try:
         names = {_plain_name(name): name for name in list(opened().keys())}
-        graph = build_graph(config, tensor, choice.layer, window_size(choice) + 2, exact=exact)
+        read, longest = trained if choice.for_senses else tensor, (window or window_size(choice)) + 2
+        graph = build_graph(config, read, choice.layer, longest, exact=exact, heads=choice.for_senses)
         count, width = opened().get_slice(names[_TABLE]).get_shape()
         with replacing(folder / "words.npy") as stream:
             header = {"descr": "<f2", "fortran_order": False, "shape": (count, width)}
@@ -85,7 +103,7 @@ def build(source: Path, choice: Choice, folder: Path, *, exact: bool = False) ->
         for name, data in ("tokenizer.json", (source / "tokenizer.json").read_bytes()), ("graph.onnx", graph):
             with replacing(folder / name) as stream:
                 stream.write(data)
-        return Encoder(folder, window_size(choice))
+        return _opened(folder, choice)
     except OSError as error:
         raise EncoderUnavailable(
             f"{folder}: cannot store the encoder ({error.strerror}); make room, or set WSD_TUI_CACHE"

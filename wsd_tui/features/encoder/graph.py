@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
+from wsd_tui.features.encoder.shipped import USE
 from wsd_tui.features.rows import Array
 
 Weights = Callable[[str], Array]
@@ -14,11 +15,14 @@ _BERT = ("self.query", "self.key", "self.value", "output.dense", "output.LayerNo
 _MPNET = ("attn.q", "attn.k", "attn.v", "attn.o", "LayerNorm")
 
 
-def build_graph(config: dict[str, Any], weights: Weights, layers: int, longest: int, *, exact: bool) -> bytes:
+def build_graph(
+    config: dict[str, Any], weights: Weights, layers: int, longest: int, *, exact: bool, heads: bool = False
+) -> bytes:
     """A graph for batches of sequences of one length, which is at most `longest`.
 
     It takes `words` (batch, length, width), the word embeddings, and `rows`, indices into the flattened
     batch. It gives `chosen`, the last layer's output at those rows, and `below`, that layer's whole input.
+    With `heads` it gives only `chosen`, which is then what `_heads` make of those rows.
     With `exact` it computes in float32, and otherwise in 8-bit integers.
     """
     graph = _Graph(config, weights, exact)
@@ -41,23 +45,43 @@ def build_graph(config: dict[str, Any], weights: Weights, layers: int, longest: 
         ends = graph.op("Concat", length, length, axis=0)
         bias = graph.op("Slice", table[None], np.array([0, 0]), ends, np.array([2, 3]))
 
+    states = []
     for layer in range(layers):
         prefix = f"encoder.layer.{layer}."
-        *heads, out, out_norm = (f"{prefix}attention.{name}" for name in (_MPNET if mpnet else _BERT))
-        inputs = [graph.op("Reshape", product, shape) for product in graph.products(state, *heads)]
-        offsets = np.concatenate([weights(f"{name}.bias") for name in heads])
+        *projections, out, out_norm = (f"{prefix}attention.{name}" for name in (_MPNET if mpnet else _BERT))
+        inputs = [graph.op("Reshape", product, shape) for product in graph.products(state, *projections)]
+        offsets = np.concatenate([weights(f"{name}.bias") for name in projections])
         count = config["num_attention_heads"]
         attended = graph.fused("MultiHeadAttention", *inputs, offsets, "", bias, num_heads=count)
         attended = graph.op("Reshape", attended, flat)
-        if layer == layers - 1:  # what is left works on each token alone, so only the wanted ones go on
+        if layer == layers - 1 and not heads:  # what is left works on each token alone, so only the wanted ones go on
             graph.nodes.append(helper.make_node("Reshape", [state, shape], ["below"]))
             state, attended = graph.op("Gather", state, "rows"), graph.op("Gather", attended, "rows")
         state = graph.residual(attended, out, state, out_norm)
         inner = f"{prefix}intermediate.dense"
         hidden = graph.fused("BiasGelu", *graph.products(state, inner), weights(f"{inner}.bias"))
         state = graph.residual(hidden, f"{prefix}output.dense", state, f"{prefix}output.LayerNorm")
-    graph.nodes.append(helper.make_node("Identity", [state], ["chosen"]))
-    return graph.serialise()
+        states.append(state)
+    chosen = _heads(graph, states, shape, length) if heads else state
+    graph.nodes.append(helper.make_node("Identity", [chosen], ["chosen"]))
+    return graph.serialise(["chosen"] if heads else ["chosen", "below"])
+
+
+def _heads(graph: "_Graph", states: list[str], shape: str, length: str) -> str:
+    """For each row, the parts of its vector as shipped.py names them, and the scores of the word classes."""
+
+    def head(name: str, state: str) -> str:
+        centred = graph.op("Sub", state, graph.weights(f"{name}.mean"))
+        (product,) = graph.products(graph.op("Div", centred, graph.weights(f"{name}.spread")), name)
+        return graph.op("Add", product, graph.weights(f"{name}.bias"))
+
+    owners = graph.op("Div", "rows", length)
+    means = graph.op("ReduceMean", graph.op("Reshape", states[-1], shape), axes=[1], keepdims=0)
+    taps = [graph.op("Gather", state, "rows") for state in states[3::4]]
+    target = head("use", graph.op("Concat", *taps, graph.op("Gather", means, owners), axis=1))
+    use, classes = (graph.op("Slice", target, *np.array([[a], [b], [1]])) for a, b in ((0, USE.stop), (USE.stop, 999)))
+    topic = graph.op("Gather", head("topic", graph.op("LpNormalization", means)), owners)
+    return graph.op("Concat", use, topic, classes, axis=1)
 
 
 def _buckets(length: int) -> Array:
@@ -114,11 +138,10 @@ class _Graph:
         product = self.products(state, dense)
         return self.fused("SkipLayerNormalization", *product, skip, *constants, epsilon=self.epsilon)
 
-    def serialise(self) -> bytes:
+    def serialise(self, names: list[str]) -> bytes:
         declare, real = helper.make_tensor_value_info, TensorProto.FLOAT
-        batch = ["batch", "length", self.width]
-        inputs = [declare("words", real, batch), declare("rows", TensorProto.INT64, ["rows"])]
-        outputs = [declare("chosen", real, ["rows", self.width]), declare("below", real, batch)]
+        inputs = [declare("words", real, ["batch", "length", self.width]), declare("rows", TensorProto.INT64, ["rows"])]
+        outputs = [declare(name, real, None) for name in names]
         graph = helper.make_graph(self.nodes, "encoder", inputs, outputs, self.constants)
         versions = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
         return bytes(helper.make_model(graph, opset_imports=versions, ir_version=8).SerializeToString())

@@ -1,6 +1,7 @@
 """Vectors of targets in context, from the first layers of a transformer on ONNX Runtime."""
 
 import os
+from abc import ABC, abstractmethod
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -12,6 +13,7 @@ from typing import ClassVar
 import numpy as np
 
 from wsd_tui.domain import Item, Span
+from wsd_tui.features.encoder import shipped
 from wsd_tui.features.rows import Array, unit
 
 _BATCH_PIECES = 256
@@ -40,7 +42,7 @@ _Window = tuple[int, ...]
 
 @dataclass(frozen=True)
 class EncoderVectors:
-    """The plugin: the target's vector, mixed with the mean vector of the words around it."""
+    """The plugin: the encoder's vector of the target in its sentence."""
 
     needs: ClassVar[frozenset[str]] = frozenset()
     variants: ClassVar[tuple[str, ...]] = ()
@@ -49,7 +51,7 @@ class EncoderVectors:
         return encoder.encode(items)
 
 
-class Encoder:
+class Encoder(ABC):
     """An item's vector is the same, bit for bit, whatever is encoded with it."""
 
     threads: ClassVar[int] = 0  # 0: one for each core
@@ -70,26 +72,17 @@ class Encoder:
         self._tokenizer.no_truncation()
         self._tokenizer.encode_special_tokens = True  # "[SEP]" in a sentence is text
         self._opening, self._closing = self._tokenizer.encode("").ids
-        probes = [
-            Item(line, ((start, start + 1),), "")
-            for line in _PROBES.splitlines()
-            for start in range(len(line))
-            if start == 0 or line[start - 1] == " "
-        ]
-        vectors = self.raw(probes)
-        self._mean, self._spread = vectors.mean(axis=0), vectors[:, 0].std(axis=0) + 1e-6
 
-    def parts(self, items: Sequence[Item]) -> Array:
-        """The raw vectors, standardised and of unit length."""
-        return unit((self.raw(items) - self._mean) / self._spread)
-
+    @abstractmethod
     def encode(self, items: Sequence[Item]) -> Array:
-        """Vectors of unit length in float16, as the cache holds them."""
-        parts = self.parts(items)
-        return unit(parts[:, 0] + _CONTEXT * parts[:, 1]).astype(np.float16)
+        """Vectors in float16, as the cache holds them. If it knows word classes, their scores follow."""
+
+    @abstractmethod
+    def _read(self, words: Array, rows: Array) -> Array:
+        """What the graph says of some pieces of a batch of windows."""
 
     def raw(self, items: Sequence[Item]) -> Array:
-        """Two vectors an item: the mean of the target's pieces, and of its window's one layer lower."""
+        """For each item, the mean of what is read at the target's pieces."""
         by_text = defaultdict(list)
         for index, item in enumerate(items):
             by_text[item.text].append(index)
@@ -112,9 +105,7 @@ class Encoder:
             owners = np.array([number for number, window in enumerate(batch) for _ in wanted[window]])
             rows = owners * len(batch[0]) + [place for _, place in keys]
             words = np.asarray(self._words[np.array(batch)], np.float32)
-            chosen, below = self._session.run(None, {"words": words, "rows": rows})
-            around = (below[:, 1:-1] if len(batch[0]) > 2 else below).mean(axis=1)
-            found.update(zip(keys, np.stack([chosen, around[owners]], axis=1), strict=True))
+            found.update(zip(keys, self._read(words, rows), strict=True))
 
         threads = self.threads or cores()
         batches = list(_batches(list(wanted), threads))
@@ -123,10 +114,56 @@ class Encoder:
                 list(pool.map(run, batches))
         else:
             list(map(run, batches))
-        vectors = np.empty((len(items), 2, self._words.shape[1]), np.float32)
-        for vector, parts in zip(vectors, places, strict=True):
-            vector[:] = found[parts[0]] if len(parts) == 1 else np.mean([found[p] for p in parts], axis=0)
-        return vectors
+        means = {parts: np.mean([found[p] for p in parts], axis=0) for parts in set(map(tuple, places)) if parts[1:]}
+        return np.array([means[tuple(parts)] if parts[1:] else found[parts[0]] for parts in places])
+
+
+class PlainEncoder(Encoder):
+    """A model as the hub has it: the target's vector, mixed with the mean vector of the words around it."""
+
+    def __init__(self, folder: Path, window: int, training: str = "") -> None:
+        """`training` names a shipped head for word classes."""
+        super().__init__(folder, window)
+        self._training = training
+        probes = [
+            Item(line, ((start, start + 1),), "")
+            for line in _PROBES.splitlines()
+            for start in range(len(line))
+            if start == 0 or line[start - 1] == " "
+        ]
+        vectors = self.raw(probes)
+        self._mean, self._spread = vectors.mean(axis=0), vectors[:, 0].std(axis=0) + 1e-6
+
+    def _read(self, words: Array, rows: Array) -> Array:
+        """Two vectors a piece: its own, and the mean of its window's one layer lower."""
+        chosen, below = self._session.run(None, {"words": words, "rows": rows})
+        around = (below[:, 1:-1] if words.shape[1] > 2 else below).mean(axis=1)
+        return np.stack([chosen, around[rows // words.shape[1]]], axis=1)
+
+    def parts(self, items: Sequence[Item]) -> Array:
+        """The raw vectors, standardised and of unit length."""
+        return unit((self.raw(items) - self._mean) / self._spread)
+
+    def encode(self, items: Sequence[Item]) -> Array:
+        parts = self.parts(items)
+        vectors = unit(parts[:, 0] + _CONTEXT * parts[:, 1])
+        if self._training:
+            head = shipped.stored(self._training)
+            vectors = np.hstack([vectors, parts[:, 0].astype(float) @ head["classes"].T + head["classes.bias"]])
+        return vectors.astype(np.float16)
+
+
+class SenseEncoder(Encoder):
+    """The English model with its adapters and heads."""
+
+    def _read(self, words: Array, rows: Array) -> Array:
+        return np.asarray(self._session.run(None, {"words": words, "rows": rows})[0])
+
+    def encode(self, items: Sequence[Item]) -> Array:
+        vectors = self.raw(items)
+        for part, length in zip((shipped.USE, shipped.TOPIC), shipped.LENGTHS, strict=True):
+            vectors[:, part] = length * unit(vectors[:, part])
+        return vectors.astype(np.float16)
 
 
 def _pieces(spans: Sequence[Span], starts: list[int], ends: list[int]) -> list[int]:

@@ -6,9 +6,10 @@ import json
 import os
 import threading
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from wsd_tui.domain import EncoderUnavailable, Progress, WsdError, quiet
+from wsd_tui.settings import Settings
 
 FILES = ("config.json", "tokenizer.json", "model.safetensors")
 FAMILIES = ("bert", "mpnet", "roberta", "xlm-roberta")
@@ -19,11 +20,31 @@ class Choice(NamedTuple):
     name: str  # "none", a hub id or a folder
     revision: str  # a commit on the hub, or the hash of a folder's files
     layer: int
+    training: str = ""  # the name of what wsd-tui ships to go with it; see shipped.py
+
+    @classmethod
+    def of(cls, settings: Settings) -> Self:
+        return cls(settings.encoder, settings.encoder_revision, settings.encoder_layer, settings.encoder_training)
+
+    def settings(self) -> dict[str, Any]:
+        return dict(zip(("encoder", "encoder_revision", "encoder_layer", "encoder_training"), self, strict=True))
+
+    @property
+    def for_senses(self) -> bool:
+        """Whether its vectors were trained to match those of senses."""
+        return self.training == ENGLISH.training
+
+    def __str__(self) -> str:
+        if self.for_senses:
+            return f"{self.name}, trained for senses"
+        return f"fast ({self.name})" if identity(self) == identity(FAST) else self.name
 
 
 NONE = Choice("none", "", 0)
-ENGLISH = Choice("sentence-transformers/all-mpnet-base-v2", "e8c3b32edf5434bc2275fc9bab85f82640a19130", 4)
-MULTILINGUAL = Choice("FacebookAI/xlm-roberta-base", "e73636d4f797dec63c3081bb6ed5c7b0bb3f2089", 10)
+FAST = Choice("sentence-transformers/all-mpnet-base-v2", "e8c3b32edf5434bc2275fc9bab85f82640a19130", 4)
+ENGLISH = FAST._replace(layer=12, training="english-1")
+MULTILINGUAL = Choice("FacebookAI/xlm-roberta-base", "e73636d4f797dec63c3081bb6ed5c7b0bb3f2089", 10, "multilingual-1")
+TRAINED = ENGLISH, MULTILINGUAL
 _COPIES = {
     "sha256:4c9ab60643dce1f724ad13593bda37fae7e5b0ac": ENGLISH,
     "sha256:58858f085777661ea0a94e0ffdcb34bee2296b57": MULTILINGUAL,
@@ -31,7 +52,17 @@ _COPIES = {
 
 
 def choose_encoder(spec: str, language: str) -> Choice:
-    """Settle "auto", "none", a hub id or a folder. Only an unfamiliar hub id needs the network."""
+    """Settle "auto", "fast", "fast:FOLDER", "none", a hub id or a folder. Only an unfamiliar id needs the network."""
+    kind, _, place = spec.partition(":")
+    chosen = _named(place or ENGLISH.name) if kind == "fast" else _named(spec, language)
+    if kind == "fast" and not chosen.for_senses:
+        raise WsdError(f"{place}: is no copy of {FAST.name}; give --encoder fast alone, or that model's folder")
+    if chosen.for_senses and (kind == "fast" or language != "en"):
+        return FAST._replace(name=chosen.name, revision=chosen.revision)
+    return chosen
+
+
+def _named(spec: str, language: str = "en") -> Choice:
     if spec == "auto":
         return ENGLISH if language == "en" else MULTILINGUAL
     for known in (NONE, ENGLISH, MULTILINGUAL):
@@ -41,18 +72,19 @@ def choose_encoder(spec: str, language: str) -> Choice:
     if folder.is_dir():
         name, revision = str(folder.resolve()), _content(folder)
     elif folder.exists() or folder.is_absolute() or spec.startswith(".") or spec.count("/") > 1:
-        raise WsdError(f"{spec}: no such folder; give --encoder auto, none, a hub id or a model's folder")
+        raise WsdError(f"{spec}: no such folder; give --encoder auto, fast, none, a hub id or a model's folder")
     else:
         folder = _from_hub(spec, None, FILES[0]).parent
         name, revision = spec, folder.name
+    if revision in _COPIES:
+        return _COPIES[revision]._replace(name=name, revision=revision)
     # The very last layers serve the model's own training task more than the word.
-    layer = max(1, round(0.8 * read_config(folder, name)["num_hidden_layers"]))
-    return Choice(name, revision, _COPIES[revision].layer if revision in _COPIES else layer)
+    return Choice(name, revision, max(1, round(0.8 * read_config(folder, name)["num_hidden_layers"])))
 
 
-def identity(choice: Choice) -> tuple[str, int]:
+def identity(choice: Choice) -> tuple[object, ...]:
     """What decides an encoder's vectors: a copy in a folder is the same as its original on the hub."""
-    return _COPIES.get(choice.revision, choice).revision, choice.layer
+    return _COPIES.get(choice.revision, choice).revision, choice.layer, *filter(None, [choice.training])
 
 
 def check_unchanged(choice: Choice) -> None:

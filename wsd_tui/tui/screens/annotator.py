@@ -9,7 +9,7 @@ from textual.binding import BindingType
 from textual.containers import Horizontal
 
 from wsd_tui.annotation.word_view import WordView
-from wsd_tui.domain import Item, Judgement, Label, Word, WsdError
+from wsd_tui.domain import POS_WORDS, Item, Judgement, Label, Word, WsdError
 from wsd_tui.engine.question import Mode, Question
 from wsd_tui.engine.status import WordFacts
 from wsd_tui.render.text import ACCENT, percent, plain, sides, snippet
@@ -45,6 +45,7 @@ class Annotator(SentenceScreen):
     BINDINGS: ClassVar[list[BindingType]] = [
         command("s", "skip", "skip; it comes back later", "skip"),
         command("u", "undo", "undo your last step", "undo"),
+        command("p", "other_pos", "it is another part of speech: move it there"),
         command("k", "concordance", "open the concordance", "concordance"),
         command("e", "senses", "edit the senses", "senses"),
         command("d", "dashboard", "open the dashboard", "dashboard"),
@@ -155,6 +156,8 @@ class Annotator(SentenceScreen):
                 parts.append(Text.assemble(("you said: ", ACCENT), said))
             elif session.current.reason in REASONS:
                 parts.append(Text(REASONS[session.current.reason], ACCENT))
+            elif session.current.probabilities.get("not-word", 0) > 0.2 and session.current.item.pos:
+                parts.append(plain(f"{self.key('other-pos')}: it is the {POS_WORDS[session.other_pos()]}", ACCENT))
             elif not self.choices:
                 parts.append(plain(f"{self.key('concordance')} groups similar uses, to find the senses", ACCENT))
         if mine and (mine.flag or mine.note):
@@ -174,6 +177,10 @@ class Annotator(SentenceScreen):
 
     def action_skip(self) -> None:
         self.choose(("skip",))
+
+    def action_other_pos(self) -> None:
+        if self.session.current:
+            self.say(f"Moved to {self.session.move().word}; {self.key('undo')} takes that back.")
 
     def action_undo(self) -> None:
         self.say(f"Undid {self.session.undo()}.")

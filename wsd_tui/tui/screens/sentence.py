@@ -25,6 +25,7 @@ from wsd_tui.tui.widgets.sense_menu import Offer, SenseMenu
 from wsd_tui.tui.widgets.sentence_view import SentenceView
 
 SURROUNDINGS_DELAY = 0.04  # seconds, so that the next sentence is drawn first
+WORTH_A_ROW = 0.15  # the probability from which "none of these" or "not this word" is listed among the senses
 
 
 def sense_details(choice: Choice, uses: Sequence[Item] = (), uses_heading: str = "") -> list[Text]:
@@ -130,7 +131,7 @@ class SentenceScreen(ProjectView):
         view = self.project.view(question.item.word)
         found = choices(view)
         for outcome in NULL_CLASSES:
-            if outcome in question.probabilities or self.aside(view, outcome):
+            if question.probabilities.get(outcome, 0) >= WORTH_A_ROW or self.aside(view, outcome):
                 found.append(Choice(outcome, self.key(outcome), OUTCOME_COLOUR, Text(OUTCOME_NAMES[outcome], "italic")))
         return [
             Offer(choice, question.probabilities.get(choice.id), view.count(choice.id), self.aside(view, choice.id))
