@@ -31,6 +31,8 @@ def new_project(name=None, **options):
     """A project for one of the corpora, with that corpus's language and senses."""
     if name and (DATA / name / "senses.csv").exists():
         options = {"senses": DATA / name / "senses.csv"} | options
+    if "preset" not in options or options["preset"] == "default":
+        options.setdefault("encoder", os.environ.get("WSD_TUI_BENCHMARK_ENCODER"))
     options.setdefault("language", "de" if name and name.startswith("german") else "en")
     project = Project.create(tempfile.mkdtemp(dir=SCRATCH), **options)
     # Vectors are keyed by content, so runs can share them.

@@ -23,8 +23,6 @@ _TABLE = "embeddings.word_embeddings.weight"
 def window_size(choice: Choice) -> int:
     """The most word pieces that are read at once. A longer text is read in windows that overlap by half."""
     # The English encoder has whole words for pieces more often, so it sees as much in fewer of them.
-    if choice.for_senses:
-        return 48
     return 40 if weights.identity(choice)[0] == weights.ENGLISH.revision else 64
 
 
@@ -93,6 +91,7 @@ def build(source: Path, choice: Choice, folder: Path, *, exact: bool = False, wi
     try:
         names = {_plain_name(name): name for name in list(opened().keys())}
         read, longest = trained if choice.for_senses else tensor, (window or window_size(choice)) + 2
+        longest += SenseEncoder.stretch if choice.for_senses else 0
         graph = build_graph(config, read, choice.layer, longest, exact=exact, heads=choice.for_senses)
         count, width = opened().get_slice(names[_TABLE]).get_shape()
         with replacing(folder / "words.npy") as stream:

@@ -25,7 +25,7 @@ def build_graph(
     With `heads` it gives only `chosen`, which is then what `_heads` make of those rows.
     With `exact` it computes in float32, and otherwise in 8-bit integers.
     """
-    graph = _Graph(config, weights, exact)
+    graph = _Graph(config, weights, exact, unfused=heads)
     mpnet = config["model_type"] == "mpnet"
     shape = graph.op("Shape", "words")
     length = graph.op("Gather", shape, np.array([1]))
@@ -93,7 +93,9 @@ def _buckets(length: int) -> Array:
 
 
 class _Graph:
-    def __init__(self, config: dict[str, Any], weights: Weights, exact: bool) -> None:
+    def __init__(self, config: dict[str, Any], weights: Weights, exact: bool, unfused: bool) -> None:
+        """`unfused` normalises in plain steps, which is quicker. It rounds differently, so it is for new encoders."""
+        self.unfused = unfused
         self.weights = weights
         self.exact = exact
         self.width = config["hidden_size"]
@@ -134,9 +136,15 @@ class _Graph:
         return products
 
     def residual(self, state: str, dense: str, skip: str, norm: str) -> str:
-        constants = map(self.weights, (f"{norm}.weight", f"{norm}.bias", f"{dense}.bias"))
-        product = self.products(state, dense)
-        return self.fused("SkipLayerNormalization", *product, skip, *constants, epsilon=self.epsilon)
+        scale, shift, bias = map(self.weights, (f"{norm}.weight", f"{norm}.bias", f"{dense}.bias"))
+        (product,) = self.products(state, dense)
+        if not self.unfused:
+            return self.fused("SkipLayerNormalization", product, skip, scale, shift, bias, epsilon=self.epsilon)
+        total = self.op("Sum", product, skip, bias)
+        centred = self.op("Sub", total, self.op("ReduceMean", total, axes=[1]))
+        variance = self.op("ReduceMean", self.op("Mul", centred, centred), axes=[1])
+        spread = self.op("Sqrt", self.op("Add", variance, np.array(self.epsilon, np.float32)))
+        return self.op("Add", self.op("Mul", self.op("Mul", centred, self.op("Reciprocal", spread)), scale), shift)
 
     def serialise(self, names: list[str]) -> bytes:
         declare, real = helper.make_tensor_value_info, TensorProto.FLOAT

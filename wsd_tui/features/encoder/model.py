@@ -55,6 +55,7 @@ class Encoder(ABC):
     """An item's vector is the same, bit for bit, whatever is encoded with it."""
 
     threads: ClassVar[int] = 0  # 0: one for each core
+    stretch: ClassVar[int] = 0  # a text that is longer than the window by no more than this is still read whole
 
     def __init__(self, folder: Path, window: int) -> None:
         self.window = window
@@ -93,8 +94,9 @@ class Encoder(ABC):
             ids, offsets = encoding.ids, encoding.offsets
             starts, ends = [start for start, _ in offsets], [end for _, end in offsets]
             for index in indices:
-                for first, piece in _placed(_pieces(items[index].spans, starts, ends), len(ids), self.window):
-                    window = (self._opening, *ids[first : first + self.window], self._closing)
+                size = len(ids) if len(ids) <= self.window + self.stretch else self.window
+                for first, piece in _placed(_pieces(items[index].spans, starts, ends), len(ids), size):
+                    window = (self._opening, *ids[first : first + size], self._closing)
                     wanted[window][piece - first + 1] = None
                     places[index].append((window, piece - first + 1))
 
@@ -155,6 +157,8 @@ class PlainEncoder(Encoder):
 
 class SenseEncoder(Encoder):
     """The English model with its adapters and heads."""
+
+    stretch = 16
 
     def _read(self, words: Array, rows: Array) -> Array:
         return np.asarray(self._session.run(None, {"words": words, "rows": rows})[0])
