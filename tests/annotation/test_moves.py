@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from wsd_tui import Project, WsdError
+from wsd_tui.annotation.moves import other_pos
 from wsd_tui.domain import Word
 
 NOUN, VERB = Word("return", "n"), Word("return", "v")
@@ -80,6 +81,11 @@ def test_a_move_in_one_copy_loses_no_label_of_another(verbs, tmp_path, label_fir
     verbs.label(bond, "yield")
     verbs.merge(copy.folder)
     assert {(row["pos"], row["sense"]) for row in verbs.export()} == {("n", "yield"), ("v", "go")}
+
+
+def test_the_other_part_of_speech_is_one_that_the_lemma_has(verbs):
+    item = verbs.item(id_of(verbs, "bond"))
+    assert [other_pos(verbs.space, item, likeliest) for likeliest in ("varn", "")] == ["n", "n"]
 
 
 def test_a_second_part_of_speech_takes_its_uses_by_the_tagger(tmp_path, shared):

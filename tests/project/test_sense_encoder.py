@@ -83,6 +83,8 @@ def test_one_sense_is_not_certain_and_status_names_the_word_that_it_does_not_fit
         ("The interest rate fell.", "interest rate", "interest rate.n"),
         ("They asked about the `` causes `` of it.", "causes", "cause.n"),
         ("She has two dogs.", "has", "have.v"),
+        ("We keep the source code safe.", "source code", "source code.n"),
+        ("It was a roll-call vote.", "roll-call", "roll call.n"),
         ("We flew to China.", "China", "china.n"),
     ],
 )

@@ -31,6 +31,14 @@ def move(space: Workspace, item: Item, part: str) -> Item:
     return moved
 
 
+def other_pos(space: Workspace, item: Item, likeliest: str) -> str:
+    """The first of some parts of speech, other than the item's, in which its lemma has senses."""
+    usual = {"v": "n", "a": "r", "r": "a"}.get(item.pos, "v")
+    words = (Word(item.lemma, pos) for pos in f"{likeliest}{usual}nvar" if pos != item.pos)
+    known = (w.pos for w in words if any(sense.pos for sense in space.store.senses(w)) or space.lexicon_senses(w))
+    return next(known, usual)
+
+
 def moving(space: Workspace, source: Word, word: Word, keys: Sequence[str], *, by_hand: bool = False) -> list[Add]:
     """Write the files that hold some items under `word`. Each keeps the paths that it was read from."""
     store, adds = space.store, []

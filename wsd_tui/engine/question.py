@@ -6,10 +6,10 @@ from typing import Literal
 
 from msgspec import Struct
 
-from wsd_tui.domain import NULL_CLASSES, POS_WORDS, Item, Reason, Word
+from wsd_tui.domain import NULL_CLASSES, Item, Reason, Word
 from wsd_tui.engine.predicting import best_classes
 from wsd_tui.features.rows import Array, Rows
-from wsd_tui.features.word_classes import CLASSES
+from wsd_tui.features.word_classes import CLASSES, NAME
 from wsd_tui.learning.base import Model
 from wsd_tui.settings import Settings
 from wsd_tui.store.store import Store
@@ -22,7 +22,7 @@ class Question(Struct, frozen=True):
     reason: Reason = "model"
     probabilities: dict[str, float] = {}  # by class; empty for a blind item, and before there is a model
     outweighed: tuple[str, ...] = ()  # classes that are not the model's answer, even if one is the likeliest
-    instead: str = ""  # the part of speech that the item most likely has, if it does not have its word's
+    parts: str = ""  # of speech, such as "vnar": the likeliest for this item first
 
     @property
     def blind(self) -> bool:
@@ -68,9 +68,8 @@ def suggested(store: Store, item: Item, reason: Reason, model: Model, row: Rows,
     (best,) = best_classes(model, shares[None])
     probabilities = dict(zip(model.classes, shares.tolist(), strict=True)) if best else {}
     outweighed = NULL_CLASSES if model.weighs_outcomes and best not in NULL_CLASSES else ()
-    others = [place for place, pos in enumerate(POS_WORDS) if pos != item.pos]
-    instead = "" if row.cues is None else CLASSES[others[row.cues[0, others].argmax()]]
-    return Question(item, reason, _among_parts(store, item, probabilities), outweighed, instead)
+    parts = "" if row.cues is None else "".join(CLASSES[place] for place in (-row.cues[0, :NAME]).argsort())
+    return Question(item, reason, _among_parts(store, item, probabilities), outweighed, parts)
 
 
 def _among_parts(store: Store, item: Item, probabilities: dict[str, float]) -> dict[str, float]:

@@ -12,8 +12,8 @@ from wsd_tui.text.spelling import in_capitals
 
 CLASSES = ("n", "v", "a", "r", "name", "other")
 NAME, OTHER, CAPITAL = 4, 5, 6  # columns of the cues, after those of the four parts of speech
-_CASE = 3.5  # how far a capital inside a sentence, or the lack of one, moves the log odds of a name
-_VOUCHED = 9.0  # and how far a file's word for the part of speech moves those of the others
+_CASE = -3.5, -2.0, 3.5  # what each value of `_capital` adds to the log odds of a name
+_VOUCHED = 9.0  # how far a file's word for the part of speech moves those of the others
 _OPENING = re.compile(r"(?:^|[.!?:\"“„«»‘`(\[•*–—-])[\W\d_]*$")
 
 
@@ -41,7 +41,7 @@ def cues(scores: Array, items: Sequence[Item]) -> Array:
     """From the encoder's scores: the log probability of each of CLASSES, and then `_capital`."""
     capitals = np.array([*map(_capital, items)], float)
     scores = scores.astype(float)
-    scores[:, NAME] += _CASE * capitals
+    scores[:, NAME] += np.array(_CASE)[capitals.astype(int) + 1]
     for row, item in zip(scores, items, strict=True):
         # The encoder ignores case, so it takes "IT" for "it". A phrase is seldom anything but itself.
         if not item.found or in_capitals(item.lemma) or len(item.spans) > 1:

@@ -8,7 +8,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from wsd_tui.annotation import labels, team
+from wsd_tui.annotation import labels, moves, team
 from wsd_tui.corpus.background_add import Rest, interrupted
 from wsd_tui.domain import Item, Judgement, Label, Reason, Word
 from wsd_tui.engine.eligibility import may_ask
@@ -261,7 +261,7 @@ class Session:
     def other_pos(self) -> str:
         """The part of speech that the item on screen has, if it does not have its word's."""
         assert self.current is not None
-        return self.current.instead or {"v": "n", "a": "r", "r": "a"}.get(self.current.item.pos, "v")
+        return moves.other_pos(self.project.space, self.current.item, self.current.parts)
 
     def move(self) -> Item:
         """Move the item on screen to its other part of speech. It stays on screen, to be given a sense there."""

@@ -178,7 +178,9 @@ class Tagger:
         choice = self.space.featuriser.choice
         if word in self._own or " " not in word.lemma:
             return word in self._own
-        return not choice.for_senses or bool(shipped.of_lemma(choice.training, word.lemma).counts.any())
+        if word.pos == "n" or not choice.for_senses:  # a compound is seldom a coincidence, as "look to" often is
+            return True
+        return bool(shipped.of_lemma(choice.training, word.lemma).counts.any())
 
     def words(self) -> list[Word]:
         """The words that are looked for in raw text."""

@@ -105,7 +105,7 @@ class _Reading:
             form, span = self._forms[first], (token.start, token.end)
             if not (self._content[first] or (self._language == "en" and self._folded[first] in english.MAYBE_CONTENT)):
                 continue
-            words = bases(form)
+            words = bases(form) or bases(form.replace("-", " ")) or bases(form.replace("-", ""))
             if self._language == "en" and not self._content[first]:
                 words = [word for word in words if english.may_be(self._folded[first], word.pos)]
             yield from (((span,), word) for word in words or [Word(self._lemma(first))])
