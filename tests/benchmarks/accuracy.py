@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from functools import cache, partial
 from itertools import product
+from unittest.mock import patch
 
 import numpy as np
 from common import DATA, corpus, main, new_project, percent, row, simulation
@@ -111,6 +112,9 @@ def peers():
     unseen, words = {record.item.key for record in test}, sorted({record.item.word for record in pool})
     pool = [r for w in words for r in [r for r in pool if r.item.word == w and r.item.key not in unseen][:1000]]
     curves = {"wsd-tui": curve(project, simulation(project, pool, test), "default", rounds)}
+    # The senses of "line" have names such as "phone", which stand in for glosses. The peers have no such hint.
+    with patch("wsd_tui.learning.sense_vectors._worded", lambda sense: sense):
+        curves["wsd-tui, without names"] = curve(project, simulation(project, pool, test), "default", rounds)
     bert, ours = (with_vectors(encode, [], pool, test) for encode in (cached_vectors, own_vectors(project)))
     for tool, name in (SmallText, "small-text"), (ActiveMl, "scikit-activeml"):
         curves |= {f"{name}, {each}": peer_curve(tool, each, bert, rounds) for each in tool.STRATEGIES}

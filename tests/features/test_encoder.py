@@ -232,3 +232,14 @@ def test_the_english_encoders_tag_from_glosses_alone(choice):
     )
     rows = featuriser.rows([Item(text, ((2, 7),), "crane", "n") for text in texts], ["encoder"])
     assert model.probabilities(rows).argmax(axis=1).tolist() == [0, 1]
+
+
+def test_the_multilingual_encoder_tells_a_verb_from_a_noun(tmp_path):
+    from wsd_tui import Project
+
+    (table := tmp_path / "senses.csv").write_text("lemma,pos,sense\nmarche,n,a\nmarche,n,b\n")
+    project = Project.create(tmp_path / "p", language="fr", senses=table)
+    if not project.find_encoder().where:
+        pytest.skip("the multilingual encoder has not been downloaded")
+    rows = project.tag([{"text": "Il marche vite dans la rue."}, {"text": "La marche a duré deux heures."}])
+    assert [bool(row["predicted"]) for row in rows] == [False, True]

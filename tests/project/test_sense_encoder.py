@@ -40,7 +40,7 @@ def raw(*texts):
     return [{"text": text} for text in texts]
 
 
-def test_other_parts_of_speech_and_names_get_null_and_are_asked_last(nouns):
+def test_other_parts_of_speech_and_names_get_null_and_are_not_asked_first(nouns):
     assert [row["predicted"] for row in nouns.tag(raw(*BANKS))] == [None, None, None, "money", "river"]
     assert nouns.add(raw(*BANKS), lemmas="bank.n").added == 5
     assert {row["text"] for row in nouns.next(2)} == set(BANKS[3:])
@@ -147,6 +147,15 @@ def test_an_exported_tagger_answers_alike(nouns, tmp_path):
     nouns.export_model(tmp_path / "m")
     texts = raw(*BANKS, "A crane stood in the marsh.")
     assert Tagger.load(tmp_path / "m").tag(texts) == nouns.tag(texts)
+
+
+def test_an_exported_tagger_keeps_the_trust_for_words_that_it_does_not_hold(general, tmp_path):
+    general.add(SAMPLES / "en-news.txt", lemmas="bank.n")
+    general.label({"id": row["id"], "sense": "bank%1:04:00::"} for row in general.next(8))
+    general.export_model(tmp_path / "m")
+    text = raw("The plant closed last spring.")
+    assert general.space.engine.trust() < 1
+    assert Tagger.load(tmp_path / "m").tag(text, all_words=True) == general.tag(text, all_words=True)
 
 
 def test_a_vector_does_not_depend_on_its_batch(nouns):

@@ -31,6 +31,9 @@ def choose(
     places = rng.permutation(np.asarray(open, int))
     if strategy == "random" or not len(places):
         return list(places[:count].tolist())
+    if model.weighs_outcomes and model.label_count < _FEW:  # the first questions go to what is taken for the word
+        other = model.survey(pool)[places, -1] > 0.5
+        places = places[np.argsort(other, kind="stable")][: max(count, np.count_nonzero(~other))]
     if strategy == "least-confidence":
         doubt = -model.confidence(pool)[places] if model.classes else np.ones(len(places))
     else:

@@ -37,6 +37,7 @@ class Manifest(Struct, frozen=True):
     probes: dict[str, str]  # feature spec: a hash of what it made of a fixed sentence
     words: list[Shipped]
     groups: dict[str, list[Sense]]
+    trust: float = 1.0  # in the prior, for the lexicon's other words
 
 
 def _probe(space: Workspace, spec: str) -> str:
@@ -83,7 +84,8 @@ def export_model(space: Workspace, folder: Path, *, force: bool) -> None:
             added, removed = map(sorted, space.store.form_edits(word))
             shipped.append(Shipped(word, zlib.crc32(content), word in searched, word in by_tag, added, removed, True))
         probes = {spec: _probe(space, spec) for spec in sorted(specs)}
-        manifest = Manifest(msgspec.structs.replace(space.settings, format=FORMAT), probes, shipped, dict(space.groups))
+        settings = msgspec.structs.replace(space.settings, format=FORMAT)
+        manifest = Manifest(settings, probes, shipped, dict(space.groups), space.engine.trust())
         with replacing(partial / MANIFEST) as stream:
             stream.write(msgspec.json.format(msgspec.json.encode(manifest)))
         keep_permissions(folder, partial)
@@ -104,6 +106,7 @@ class Bundle:
             raise WsdError(f"{folder}: exported by a newer wsd-tui; upgrade wsd-tui")
         check_trusted(folder, chosen)
         self.space = space = Workspace(Store(None, chosen.seed), chosen, groups=manifest.groups, progress=progress)
+        self.trust = manifest.trust
         self._folder, self._shipped = folder, {each.word: each for each in manifest.words}
         space.record(
             [Forms(word=w.word, added=tuple(w.added), removed=tuple(w.removed), cased=w.cased) for w in manifest.words]

@@ -217,13 +217,14 @@ class Tagger:
         if exported is not None:
             return exported
         space = self.space
+        trust = self._bundle.trust if self._bundle else space.engine.trust()
         own = space.store.inventory(word.lemma).defined or space.store.ledger(word).labels or not space.has_lexicon
         if not own and space.settings.source == "none" and space.featuriser.choice.for_senses:
-            return Tagging.of(space.engine.new_trainer(word))  # quicker made from the shipped vectors than read
-        cache, stamp = self._caches[not own], f"{self.stamp} {space.store.fingerprint(word)} {space.engine.trust()}"
+            return Tagging.of(space.engine.new_trainer(word, trust=trust))  # quicker made than read
+        cache, stamp = self._caches[not own], f"{self.stamp} {space.store.fingerprint(word)} {trust}"
         packed = cache.get(str(word), stamp, Packed)
         if packed is None:
-            tagging = Tagging.of(space.engine.new_trainer(word))
+            tagging = Tagging.of(space.engine.new_trainer(word, trust=trust))
             try:
                 packed = Packed.of(tagging)
             except WsdError:  # a plugin's learner need not be able to store its models

@@ -32,7 +32,7 @@ class Choice(NamedTuple):
     @property
     def for_senses(self) -> bool:
         """Whether its vectors were trained to match those of senses."""
-        return self.training == ENGLISH.training
+        return self.training == ENGLISH.training and self.name != NONE.name
 
     def __str__(self) -> str:
         if self.for_senses:
