@@ -17,7 +17,7 @@ from wsd_tui.domain import Record, Word
 from wsd_tui.experiments import simulated
 from wsd_tui.experiments.simulation import Run, runs
 from wsd_tui.features.rows import unit
-from wsd_tui.formats import read
+from wsd_tui.formats import Reading, read
 from wsd_tui.metrics.intervals import wilson
 from wsd_tui.metrics.scores import calibration_error
 
@@ -73,6 +73,7 @@ def peer_curve(tool, strategy, words, rounds, seeds=SEEDS):
     with threadpool_limits(1):
         for seed, ((source, known), (pool, answers), (test, truth)) in product(range(seeds), words):
             names = sorted({*known, *answers})
+            names += [""] * (2 - len(names))  # margins need two classes
             learner = tool(np.concatenate([pool, source]), len(names), strategy, seed)
             if known:  # a label from the domain counts for ten of the source
                 learner.tell(len(pool) + np.arange(len(known)), [*map(names.index, known)], 0.1)
@@ -133,7 +134,8 @@ def modern_peers():
     row("labels a word", 0, 1, 2, 5, 10, 20)
     for name, model in {"finance": BERT, "german-words": XLM_R, "german-idioms": XLM_R}.items():
         project, setup = corpus(name)
-        pool, test = ([*read([DATA / name / f"{part}.jsonl"])] for part in ("pool", "test"))
+        reading = Reading(project.settings.language)
+        pool, test = ([*read([DATA / name / f"{part}.jsonl"], reading)] for part in ("pool", "test"))
         words, taken = sorted({record.item.word for record in pool}) if name == "finance" else [], Counter()
         source = [
             r
