@@ -1,7 +1,6 @@
 """The alternatives that wsd-tui is measured against: BERT-base and XLM-R, small-text, scikit-activeml."""
 
 import warnings
-from copy import deepcopy
 from functools import cache
 
 import numpy as np
@@ -89,25 +88,20 @@ def target_vectors(items, run=in_torch, name=BERT):
 
 
 def cached_vectors(items, name=BERT):
-    """For accuracy, not for time: the mean of the last four layers, as is usual for senses, in bfloat16."""
+    """For accuracy, not for time: the mean of the last four layers, as is usual for senses."""
 
     def run(batch):
         import torch
 
         with torch.inference_mode():
-            states = _in_bfloat16(name)(**batch, output_hidden_states=True).hidden_states
-            return torch.stack(states[-4:]).float().mean(dim=0).numpy()
+            states = pretrained(name)[1](**batch, output_hidden_states=True).hidden_states
+            return torch.stack(states[-4:]).mean(dim=0).numpy()
 
     path = installation.cache_folder() / "benchmarks" / f"peer-{digest(name, *(item.key for item in items))}.npy"
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
         np.save(path, target_vectors(items, run, name))
     return np.load(path)
-
-
-@cache
-def _in_bfloat16(name):
-    return deepcopy(pretrained(name)[1]).bfloat16()
 
 
 class Ours:

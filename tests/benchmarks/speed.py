@@ -195,7 +195,7 @@ def workbench_switch():
 def streaming():
     """`tag` on ever more text, with one project."""
     row("encoder", "sentences", "time and memory", "cores in use")
-    for encoder, counts in ("auto", (10_000, 100_000)), ("none", (10_000, 100_000, 1_000_000)):
+    for encoder, counts in ("fast", (10_000, 100_000)), ("none", (10_000, 100_000, 1_000_000)):
         text, table = text_file(1000, 20)
         (project := Project.create(SCRATCH / f"tag-{encoder}", senses=table, encoder=encoder)).add(text)
         project.label({"id": item["id"], "sense": "tool"} for item in project.next(per_lemma=3))
