@@ -182,6 +182,7 @@ class Record(Struct, frozen=True, omit_defaults=True, gc=False):
     stamp: str = ""  # of an export; see formats/stamps.py
     marks: tuple[str, ...] = ()  # what an export says of its state, such as "disputed"
     blank: tuple[str, ...] = ()  # of "flag" and "note", those that a stamped row has but leaves empty
+    machine: bool = False  # the label is a program's
 
     @property
     def label(self) -> Label:
@@ -216,7 +217,7 @@ class Sense(Struct, frozen=True, omit_defaults=True):
 
 
 class Judgement(Struct, frozen=True, omit_defaults=True, gc=False):
-    """What one person said about one item."""
+    """What one person, or one machine, said about one item."""
 
     item: str  # its key
     senses: tuple[str, ...] = ()  # their ids
@@ -227,6 +228,7 @@ class Judgement(Struct, frozen=True, omit_defaults=True, gc=False):
     reason: Reason = "model"
     suggested: bool = False
     seconds: float = 0.0
+    machine: bool = False
 
     @property
     def label(self) -> Label:

@@ -40,7 +40,10 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     strategy: Strategy = "default"
     allocation: Allocation = "errors"
     threshold: Share = 0.9  # MaJo's loop asks about every item less certain than this
-    audit_share: Share = 0.15
+    audit_share: Share | Literal["auto"] = "auto"
+    precision: Annotated[float, Meta(ge=0.005, le=0.5)] = (
+        0.05  # half the width that the accuracy's interval should have
+    )
     target_accuracy: Share = 0.0  # 0: none
     label_budget: Count = 0  # 0: none
     shared: bool = False

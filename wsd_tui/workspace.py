@@ -3,6 +3,7 @@
 import getpass
 import os
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
@@ -25,7 +26,9 @@ from wsd_tui.store.claims import Claims
 from wsd_tui.store.events import Add, Event, Judge
 from wsd_tui.store.store import Store
 from wsd_tui.text.analysis import Analyser, load_analyser
+from wsd_tui.text.content import content_items
 from wsd_tui.text.finder import Finder
+from wsd_tui.text.plain import PlainAnalyser
 
 Groups = Mapping[str, list[Sense]]
 """A coarse inventory, by lemma."""
@@ -76,10 +79,10 @@ class Workspace:
         self.featuriser = featuriser or Featuriser(settings, store.cache, progress)
         self.engine = Engine(store, settings, self.featuriser, self._source_examples, self.lexicon_senses)
         self.queue = Queue(self.engine)
-        self.reporter = Reporter(self.engine, self.queue.audit)
-        self._name = unicodedata.normalize("NFC", annotator or "").strip() or _login_name()
+        self.reporter = Reporter(self.queue, self._count_ambiguous if self.has_lexicon else None)
+        self._name = unicodedata.normalize("NFC", annotator or "").strip()
         self._upgraded = settings.format == FORMAT
-        self.claims = Claims(self.folder, self._name)
+        self.claims = Claims(self.folder, self._name or _login_name())
 
     @classmethod
     def open(cls, folder: Path, annotator: str | None = None, progress: Progress = quiet) -> Self:
@@ -105,7 +108,12 @@ class Workspace:
 
     @property
     def annotator(self) -> str:
-        return self.store.person(self._name)
+        return self.store.person(self._name or _login_name())
+
+    @property
+    def machine(self) -> str:
+        """The name under which machine labels are recorded."""
+        return self.store.person(self._name or "machine")
 
     def upgrade(self) -> None:
         """Before newer events go into an older project, mark it, so that an older wsd-tui does not misread them."""
@@ -208,6 +216,11 @@ class Workspace:
     @cached_property
     def analyser(self) -> Analyser:
         return load_analyser(self.settings.analyser, self.settings.language)
+
+    def _count_ambiguous(self, sentences: list[str]) -> int:
+        language = self.settings.language
+        items = content_items(map(Passage, sentences), PlainAnalyser(language), language, self.lexicon.base)
+        return sum(uses for word, uses in Counter(item.word for item in items).items() if self.lexicon_senses(word)[1:])
 
     def item_name(self, event: Judge) -> str:
         """The judged item, as `label` takes it."""

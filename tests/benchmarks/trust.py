@@ -1,135 +1,294 @@
-"""Whether the dashboard tells the truth: python tests/benchmarks/trust.py [PART...]"""
+"""Whether the dashboard tells the truth: python tests/benchmarks/trust.py [PART...]
+
+RUNS sets the number of simulated annotators, and CORPORA a comma-separated choice of corpora.
+"""
 
 import multiprocessing
 import os
+from collections import defaultdict
+from copy import copy
 from functools import cache
 
 import numpy as np
-from common import DATA, corpus, main, new_project, percent, row, simulation
+from common import DATA, main, new_project, percent, row, simulation
 from msgspec.structs import replace
 
-from wsd_tui.engine.checks import doubted
-from wsd_tui.engine.predicting import best_classes
+from wsd_tui.domain import Judgement, parted
+from wsd_tui.engine import frequencies
+from wsd_tui.engine.advice import advice
+from wsd_tui.engine.forecast import forecast
+from wsd_tui.engine.predicting import best_classes, honest_predictions
 from wsd_tui.engine.question import Request
 from wsd_tui.engine.report import Reporter
-from wsd_tui.engine.summary import estimate, honest_predictions
-from wsd_tui.experiments.simulation import ORACLE, Run, Setup, runs
+from wsd_tui.engine.status import WordFacts
+from wsd_tui.engine.stopping import unrest
+from wsd_tui.engine.summary import outlook
+from wsd_tui.experiments.simulation import ORACLE, Run, Setup
+from wsd_tui.formats import Reading, read
+from wsd_tui.metrics.frequencies import shares
 from wsd_tui.metrics.intervals import wilson
+from wsd_tui.store.events import Judge
 
-CORPORA = ("four-words", "finance", "german-idioms")
+SINGLE, SINGLE_USES = "single words", 150
+CORPORA = os.environ.get("CORPORA", f"four-words,finance,acronyms,german-idioms,{SINGLE}").split(",")
 RUNS = int(os.environ.get("RUNS", 1000))
-BUDGETS, BATCH = (100, 150, 200), 50
+BUDGETS = (25, 50, 100, 200, 400)
+
+
+class Corpus:
+    """A pool with its rows and learners, which need no labels and so serve every run."""
+
+    def __init__(self, project, records, test):
+        self.settings, self.setup = project.settings, simulation(project, records, test)
+        self.pools, self.learners = {}, {}
+        for word in self.setup.engine.store.words():
+            items = self.setup.engine.store.items(word)
+            keys = list(items)
+            places = {key: place for place, key in enumerate(keys)}
+            self.pools[word] = places, self.setup.engine.new_trainer(word).rows(items.get(keys)), items.counts(keys)
+
+    def run(self, seed, answers=None, **settings):
+        setup = Setup(self.setup.engine, answers or self.setup.answers, self.setup.test)
+        run = Run(setup, replace(self.settings, seed=seed, **settings))
+        make = run.engine.new_trainer
+
+        def quickly(word, specs=(), trust=None):
+            trainer, (places, rows, _) = make(word, specs, trust), self.pools[word]
+            if (word, trainer.trust) not in self.learners:
+                self.learners[word, trainer.trust] = trainer.learner
+            trainer.learner = copy(self.learners[word, trainer.trust])
+            trainer.rows = lambda items: rows[[places[item.key] for item in items]]
+            return trainer
+
+        run.engine.new_trainer, run.engine._trust._trainer = quickly, lambda word: quickly(word, trust=1.0)
+        return run
+
+    def truth(self, run):
+        """The model's accuracy over the ambiguous words, with each labelled item predicted without its label."""
+        right = total = 0
+        for word in run.queue.audit.words():
+            (keys, rows, counts), trainer = self.pools[word], run.engine.trainer(word)
+            labelled = list(run.engine.store.labels(word))
+            own = dict(zip(labelled, honest_predictions(trainer, labelled), strict=True))
+            answers = zip(keys, best_classes(trainer.model(), trainer.model().probabilities(rows)), strict=True)
+            right += counts @ [own.get(key, answer) in self.setup.answers[key] for key, answer in answers]
+            total += counts.sum()
+        return right / total
 
 
 @cache
-def prepared(name):
-    """A corpus with each word's pool as rows, and its learner, which needs no labels and so serves every run."""
-    project, setup = corpus(name)
-    pools = {}
-    for word in setup.engine.store.words():
-        items, trainer = setup.engine.store.items(word), setup.engine.new_trainer(word)
-        keys = list(items)
-        pools[word] = keys, trainer.rows(items.get(keys)), items.counts(keys), trainer.learner
-    return project.settings, setup, pools
+def prepared(name, encoder=None):
+    """One corpus, or for SINGLE one for each word that has enough uses."""
+    found = []
+    for source in ("four-words", "german-idioms") if name == SINGLE else [name]:
+        language = "de" if source.startswith("german") else "en"
+        project = new_project(source, encoder=encoder if language == "en" else None)
+        records = list(read([DATA / source / "pool.jsonl"], Reading(language)))
+        by_word = defaultdict(list)
+        for record in records:
+            by_word[record.item.word].append(record)
+        parts = [own[:SINGLE_USES] for own in by_word.values() if len(own) >= SINGLE_USES][:4]
+        found += [
+            Corpus(project, part, DATA / source / "test.jsonl") for part in (parts if name == SINGLE else [records])
+        ]
+    return found
+
+
+def corpus_for(name, seed, encoder=None):
+    return prepared(name, encoder)[seed % len(prepared(name, encoder))]
+
+
+def in_parallel(function, name, runs, encoders=(None,)):
+    for encoder in encoders:
+        prepared(name, encoder)  # so that the vectors are made once
+    with multiprocessing.get_context("spawn").Pool() as processes:
+        return processes.map(function, [(name, seed) for seed in range(runs)], chunksize=5)
+
+
+def step(run, batch):
+    """Small pools are labelled in fifths of a batch."""
+    small = sum(run.engine.store.words().values()) <= SINGLE_USES
+    return run.answer(Request(ORACLE, batch // 5 if small else batch))
+
+
+def advised_to_stop(run):
+    """The dashboard's advice, without the cost of the rest of it."""
+    store, tally = run.engine.store, run.queue.gauge.tally()
+    if not tally.is_within(run.engine.settings.precision):
+        return False
+    sizes = {word: (len(store.items(word)), len(store.labels(word))) for word in run.queue.audit.words()}
+    words = {w: WordFacts(str(w), *size, "done" if size[0] == size[1] else "learning") for w, size in sizes.items()}
+    return advice(run.queue, words, {word: unrest(run.engine, word) for word in words}, tally.estimate()).stop
 
 
 def one_run(job):
-    """For each budget: the truth, the estimate, its interval and n, and cross-validation on the labels."""
-    settings, setup, pools = prepared(job[0])
-    run, results = Run(setup, replace(settings, seed=job[1])), []
-    for word, (*_, learner) in pools.items():
-        run.engine.trainer(word).learner = learner
-    for budget in BUDGETS:
-        while run.labels < budget:
-            run.answer(Request(ORACLE, BATCH))
-        right, left_out = 0, {}
-        for word, (keys, rows, counts, _) in pools.items():
-            trainer, labelled = run.engine.trainer(word), list(run.engine.store.labels(word))
-            own = dict(zip(labelled, honest_predictions(trainer, labelled), strict=True))
-            answers = zip(keys, best_classes(trainer.model(), trainer.model().probabilities(rows)), strict=True)
-            right += counts @ [own.get(key, answer) in setup.answers[key] for key, answer in answers]
-            left_out |= {key: answer in setup.answers[key] for key, answer in own.items()}
-        sample = run.queue.audit.sample()[0]
-        found = estimate(sum(left_out[key] for _, key in sample), len(sample))
-        if job[1] == 0:  # this is the dashboard's figure, without the cost of the rest of it
-            assert found == Reporter(run.engine, run.queue.audit).status().accuracy
-        truth = right / sum(counts.sum() for _, _, counts, _ in pools.values())
-        results.append((truth, found.estimate, found.low, found.high, found.n, np.mean([*left_out.values()])))
-    return results
+    """By moment: the labels, the truth, the estimate with its interval and n, and the forecast."""
+    corpus = corpus_for(*job)
+    run, moments = corpus.run(job[1]), {}
+
+    def now():
+        found, audit = run.queue.gauge.tally().estimate(), run.queue.audit
+        outlooks = (outlook(run.engine, w, [key for _, key in audit.sample(w)[0]]) for w in audit.words())
+        expected = forecast(outlooks) if job[1] < 100 else np.nan
+        if job[1] == 0:
+            status = Reporter(run.queue).status(unlabelled=100)
+            assert (found, round(expected, 6)) == (status.accuracy, round(status.forecast, 6))
+        return run.labels, corpus.truth(run), found.estimate, found.low, found.high, found.n, expected
+
+    while ("stop" not in moments or run.labels < BUDGETS[-1]) and step(run, 25 * (1 + (run.labels >= 200))):
+        if run.labels in BUDGETS:
+            moments[run.labels] = now()
+        if "±5" not in moments and run.queue.gauge.tally().is_within(0.05):
+            moments["±5"] = moments.get(run.labels) or now()
+        if "stop" not in moments and advised_to_stop(run):
+            moments["stop"] = moments.get(run.labels) or now()
+    return moments
 
 
 def intervals():
-    row(
-        "corpus", "labels", "audit n", "truth", "holds it", "mean error", "width / Wilson's", "cross-validation's error"
+    row("corpus", "moment", "labels", "audit n", "truth", "holds it", "mean error", "forecast's error")
+    for name in CORPORA:
+        results = in_parallel(one_run, name, RUNS)
+        for moment in (*BUDGETS, "±5", "stop"):
+            reached = [each[moment] for each in results if moment in each]
+            if reached:
+                labels, truth, found, low, high, n, expected = np.array(reached, float).T
+                held = percent((low - 1e-9 <= truth) & (truth <= high + 1e-9))
+                errors = percent(found - truth), 100 * float(np.nanmean(np.abs(expected - truth)))
+                row(name, moment, round(labels.mean()), round(n.mean()), percent(truth), held, *errors)
+
+
+def one_race(job):
+    """Labels to an interval of ±5 points now and as version 0.1.0 measured, and both models at the smaller number."""
+    now, before = corpus_for(*job), corpus_for(*job, "fast")
+    run, old = now.run(job[1]), before.run(job[1], audit_share=0.15)
+    while not run.queue.gauge.tally().is_within(0.05):
+        step(run, 5)
+    while old.labels < run.labels:
+        old.answer(Request(ORACLE, min(5, run.labels - old.labels)))
+    models = now.truth(run), before.truth(old)
+    while np.diff(wilson(*old.queue.gauge.tally()[:2]))[0] > 0.1 and step(old, 10):
+        pass
+    return run.labels, old.labels, *models
+
+
+def labels_to_trust():
+    row("corpus", "labels to ±5", "0.1.0", "ratio", "accuracy then", "0.1.0 with as many labels")
+    for name in CORPORA:
+        labels, before, model, old = np.mean(in_parallel(one_race, name, min(RUNS, 40), (None, "fast")), axis=0)
+        row(name, round(labels), round(before), f"{labels / before:.0%}", 100 * float(model), 100 * float(old))
+
+
+def one_count(job):
+    """Each sense's frequency after 50 audit items of one word: if it is held, and the width now and by Wilson."""
+    (corpus,) = prepared(job[0])
+    words = [
+        word
+        for word, (keys, *_) in corpus.pools.items()
+        if len(keys) >= 60 and corpus.setup.engine.store.senses(word)[1:]
+    ]
+    run, word = corpus.run(job[1]), words[job[1] % len(words)]
+    while len(sample := run.queue.audit.sample(word)[0]) < 50:
+        mode = "audit" if run.labels >= 30 else "model"
+        run.answer(Request(ORACLE, 10 if run.labels < 30 else -(-(50 - len(sample)) // 2), word=word, mode=mode))
+    classes, evidence = (
+        run.engine.trainer(word).model().classes,
+        frequencies.evidence(run.engine, run.queue.audit, word),
     )
-    for name in CORPORA:
-        prepared(name)
-        with multiprocessing.get_context("spawn").Pool() as processes:
-            results = np.array(processes.map(one_run, [(name, seed) for seed in range(RUNS)], chunksize=10), float)
-        for budget, (truth, found, low, high, n, chosen) in zip(BUDGETS, results.transpose(1, 2, 0), strict=True):
-            wilsons = np.array([np.diff(wilson(p * size, size))[0] for p, size in zip(found, n, strict=True)])
-            covered = percent((low <= truth) & (truth <= high))
-            widest = f"{np.max((high - low) / wilsons):.2f}"
-            row(
-                name,
-                budget,
-                float(n.mean()),
-                percent(truth),
-                covered,
-                percent(found - truth),
-                widest,
-                percent(chosen - truth),
-            )
+    listed, (keys, _, counts), labels = (
+        frequencies.listed(classes, evidence),
+        corpus.pools[word],
+        run.engine.store.labels(word),
+    )
+    found, results = shares(evidence, listed), []
+    for each, low, high in zip(np.array(classes)[listed], found.low, found.high, strict=True):
+        truth = (
+            counts
+            @ [(each in corpus.setup.answers[key]) / len(corpus.setup.answers[key]) for key in keys]
+            / counts.sum()
+        )
+        known = evidence.known[classes.index(each)] / counts.sum()
+        old = wilson(sum(each in labels[key] for _, key in sample), len(sample))
+        old = np.clip(old, known, known + evidence.unlabelled / counts.sum())
+        results.append((low - 1e-6 <= truth <= high + 1e-6, high - low, old[1] - old[0], truth))
+    return results
 
 
-def stopping():
-    """The usual queue, audit share included, until the overall advice is to stop."""
-    row("corpus", "pool", "labels when advised", "share of the pool", "accuracy then", "with all labels")
-    for name in CORPORA:
-        settings, setup, _ = prepared(name)
-        if os.environ.get("POOL_ONLY"):  # for choosing the rule without a look at the test set
-            setup = held_out(name)
-        ends = []
-        for run in runs(setup, settings, 5):
-            reporter = Reporter(run.engine, run.queue.audit)
-            while run.answer(Request(ORACLE, 10)) and not reporter.status().advice.stop:
-                pass
-            ends.append((run.labels, percent(run.step().hits)))
-        (everything,) = Run(setup, settings).growing([1.0])
-        labels, accuracy = np.mean(ends, axis=0).tolist()
+def sense_frequencies():
+    row("corpus", "holds it", "for shares of 10% or more", "mean width", "0.1.0", "ratio")
+    for name in ("four-words", "finance", "german-idioms"):
+        held, width, old, truth = np.concatenate(in_parallel(one_count, name, RUNS)).T
         row(
             name,
-            everything.labels,
-            round(labels),
-            f"{labels / everything.labels:.0%}",
-            accuracy,
-            percent(everything.hits),
+            percent(held),
+            percent(held[truth >= 0.1]),
+            percent(width),
+            percent(old),
+            f"{width.sum() / old.sum():.2f}",
         )
 
 
-def held_out(name):
-    project = new_project(name)
-    return simulation(project, DATA / name / "pool.jsonl", None)
+def spoilt(corpus, share, systematic, rng):
+    """The pool's answers, with some wrong: at random, or so that words have one sense always taken for another."""
+    store, answers = corpus.setup.engine.store, dict(corpus.setup.answers)
+    for word, (keys, *_) in corpus.pools.items():
+        senses = [sense.id for sense in store.senses(word)]
+        common = sorted(senses, key=lambda sense: -sum(sense in answers[key] for key in keys))
+        for key in keys if senses[1:] else ():
+            others = [sense for sense in senses if sense not in answers[key]]
+            if systematic and answers[key] == (common[1],):
+                answers[key] = (common[0],)
+            elif others and not systematic and rng.random() < share:
+                answers[key] = (others[rng.integers(len(others))],)
+    return answers
+
+
+def one_check(job):
+    """Of the first 100 checks, each answered rightly, how many find an error."""
+    (corpus,), found = prepared(job[0]), []
+    for systematic in (False, True):
+        run, given = corpus.run(job[1]), spoilt(corpus, 0.25, systematic, np.random.default_rng(job[1]))
+        said = (
+            (w, Judgement(k, *parted(given[k]), annotator="m", machine=True))
+            for w, (ks, *_) in corpus.pools.items()
+            for k in ks
+        )
+        run.engine.store.record([Judge(word=word, judgement=judgement) for word, judgement in said], "m")
+        errors, before = 0, corpus.truth(run)
+        for _ in range(10):
+            items = [question.item for question in run.queue.next(Request(ORACLE, 10, mode="check"))]
+            errors += sum(given[item.key] != corpus.setup.answers[item.key] for item in items)
+            run.give([(item.word, item.key, "check") for item in items])
+        wrong = np.mean([given[key] != label for key, label in corpus.setup.answers.items()])
+        found += [100 * wrong, errors, 100 * before]
+    return found
+
+
+def machine_checks():
+    row(
+        "corpus",
+        *(f"{kind}: {what}" for kind in ("random", "systematic") for what in ("wrong", "errors in 100", "model")),
+    )
+    for name in CORPORA[:4]:
+        row(name, *np.mean(in_parallel(one_check, name, 4), axis=0).tolist())
 
 
 def checks():
-    row("corpus", "flips in the first 10% of the queue")
-    for name in CORPORA:
-        settings, setup, pools = prepared(name)
-        found = []
+    row("corpus", "a person's slips in the first 10% of the queue")
+    for name in CORPORA[:4]:
+        (corpus,), found = prepared(name), []
         for seed in range(3):
-            rng, answers, flipped = np.random.default_rng(seed), dict(setup.answers), set()
-            uses = [(word, key) for word, (keys, *_) in pools.items() for key in keys]
-            for word, key in (uses[n] for n in rng.permutation(len(uses))[: len(uses) // 20]):
-                others = [sense.id for sense in setup.engine.store.senses(word) if sense.id not in answers[key]]
-                answers[key] = (others[rng.integers(len(others))],)
-                flipped.add(key)
-            run = Run(Setup(setup.engine, answers, setup.test), settings)
-            run.give([(word, key, "model") for word, key in uses])
-            queue = doubted(run.engine, list(pools), ORACLE)
-            found.append(sum(next(queue).item.key in flipped for _ in range(len(uses) // 10)) / len(flipped))
+            given = spoilt(corpus, 0.05, False, np.random.default_rng(seed))
+            run, uses = (
+                corpus.run(seed, given),
+                [(w, key, "model") for w, (keys, *_) in corpus.pools.items() for key in keys],
+            )
+            run.give(uses)
+            slips = {key for key, label in corpus.setup.answers.items() if given[key] != label}
+            queue = run.queue.next(Request(ORACLE, len(uses) // 10, mode="check"))
+            found.append(sum(question.item.key in slips for question in queue) / len(slips))
         row(name, percent(found))
 
 
 if __name__ == "__main__":
-    main(intervals, stopping, checks)
+    main(intervals, labels_to_trust, sense_frequencies, machine_checks, checks)

@@ -63,7 +63,7 @@ def test_refusals_are_one_line_and_wrong_usage_is_2(here, cli, project):
     [
         ("format = 2", "format = 3", "newer wsd-tui"),
         ("audit_share", "audit_shar", "unknown setting `audit_shar`"),
-        ("audit_share = 0.15", "audit_share = 15", "audit_share"),
+        ('audit_share = "auto"', "audit_share = 15", "audit_share"),
         ('language = "en"', "language = en", "line 2"),
         ('learner = "default"', 'learner = "os:system"', "not among the installed learners"),
     ],

@@ -37,7 +37,7 @@ def test_next_is_repeatable_and_has_the_audit_share_blind(project):
     assert rows == Project.open(project.folder, annotator="ann").next(100)
     assert len({row["id"] for row in rows}) == 100
     audits = [row for row in rows if row["reason"] == "audit"]
-    assert len(audits) == 15
+    assert sum(row["reason"] == "audit" for row in rows[:25]) == 10
     assert all(("predicted" in row) != (row in audits) and "sense" not in row for row in rows)
     assert len(project.next(1000)) == 270
     assert sorted(row["lemma"] for row in project.next(per_lemma=3)) == sorted(3 * [w.lemma for w in project.words()])
@@ -160,7 +160,9 @@ def test_advice_gives_its_reason_and_ends_nothing(toy):
     toy.configure(label_budget=3)
     assert "budget" in toy.status().advice.reason
     toy.configure(label_budget=0)
-    answer(toy, truth, 30)
+    answer(toy, truth, 20)
+    assert (toy.status().advice.stop, toy.status().lemmas[0].state) == (False, "stable")
+    answer(toy, truth, 35)
     assert (toy.status().advice.stop, toy.status().lemmas[0].state, len(toy.next(5))) == (True, "stable", 5)
 
 
@@ -200,8 +202,9 @@ def test_sense_edits_reach_labels_model_and_exports_and_undo(project, truth):
     assert exported() == [{"money": "finance", "row": "river"}.get(sense, sense) for sense in before]
     assert {row["predicted"] for row in project.tag(GOLD) if row["lemma"] == "bank"} <= {"finance", "river"}
     count = project.edit_senses.split(BANK, "finance", [("firm", "the company"), ("branch", "")])
+    project.configure(audit_share=0)
     asked = [row for row in project.next(100) if row["reason"] == "split"]
-    assert count == before.count("money") >= len(asked) > count - 8
+    assert count == before.count("money") == len(asked)
     assert {truth[row["id"]] for row in asked} == {"money"}
     assert len(exported()) == len(before)
     for _ in range(3):
@@ -235,10 +238,10 @@ def test_the_model_does_not_pick_from_the_start_of_the_audits_order(toy):
 
 def test_audit_labels_train_the_model_but_do_not_steer_the_questions(toy):
     truth = fill(toy, made_up(200))
-    answer(toy, truth, 6)
+    answer(toy, truth, 5)
     trainer = toy.space.engine.trainer(Word("bank"))
     answer(toy, truth, 2, mode="audit")
-    assert (trainer.model().label_count, trainer.guide().label_count) == (8, 6)
+    assert (trainer.model().label_count, trainer.guide().label_count) == (7, 5)
 
 
 @pytest.mark.parametrize("strategy", ["default", "margin", "least-confidence"])

@@ -79,7 +79,7 @@ def test_alpha_matches_krippendorff():
 
 def test_agreement_lists_pairs_and_confusions():
     result = agreement([{"al": "x", "bo": "y"}, {"bo": "x", "al": "y"}, {"al": "x", "cy": "x"}, {"cy": "y"}])
-    assert result.pairs == [Pair("al", "bo", 2, 0, -1), Pair("al", "cy", 1, 1, None)]
+    assert result.pairs == [Pair("al", "bo", 2, 0, -1, -1), Pair("al", "cy", 1, 1, None, None)]
     assert result.confusions == [Disagreement("x", "y", 2)]
 
 

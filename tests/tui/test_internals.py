@@ -17,7 +17,7 @@ def settled(terminal):
 
 def test_small_updates_leave_the_same_screen_as_a_full_one(project):
     with Terminal("annotate", "-p", project.folder, COLORTERM="truecolor") as terminal:
-        terminal.sees("accuracy")
+        terminal.sees("forecast")
         settled(terminal)
         before = len(terminal.received)
         terminal.press("123123123123")

@@ -25,9 +25,9 @@ async def test_the_dashboard_follows_another_writer_and_leads_to_the_annotator(p
         await person.press("1", "enter")
         await person.sees("wsd-tui  spring.n")
         await person.press("d", "a")
-        await person.sees("audit item")
+        await person.sees("audit: no suggestion")
         await person.press("d", "d")
-        await person.sees("audit item")
+        await person.sees("audit: no suggestion")
         assert not person.unused(Dashboard)
 
 
@@ -141,5 +141,5 @@ async def test_every_command_of_adjudication(project):
         await person.sees("No disagreement")
         assert not person.unused(Adjudication)
         await person.press("q", "d", "3")
-        await person.sees("bob, cy", "Cohen")
+        await person.sees("bob, cy", "kappa", "AC1")
     assert ([row["sense"] for row in project.export()], len(judgements(project))) == (["river"] * 3, 9)

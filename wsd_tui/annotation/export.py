@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
+from typing import Any
 
 from msgspec.structs import replace
 
 from wsd_tui.domain import NULL_CLASSES, Item, Label, Prediction, Record, Word, counted, parted
 from wsd_tui.engine.question import Question
+from wsd_tui.formats import to_wire
 from wsd_tui.formats.stamps import Stamp
 from wsd_tui.store.events import Judge
 from wsd_tui.store.ledger import Remarks
@@ -22,6 +24,7 @@ def _record(
         marks = [*marks, "ask_again"]
     author = space.store.person(event.judgement.annotator) if event else ""
     record = Record(item, tuple(names[each] for each in senses), outcome, author, *remarks, marks=tuple(marks))
+    record = replace(record, machine=True) if event and event.judgement.machine else record
     if not (event or marks or any(remarks)):
         return record
     stamp = Stamp.of(record, (event.repeats or event.place) if event else 0, event is not None and event.ruling)
@@ -43,26 +46,30 @@ def _items(space: Workspace, word: Word, keys: Sequence[str] | None) -> Iterator
 
 def _records(space: Workspace, word: Word, *, everything: bool) -> Iterator[Record]:
     ledger = space.store.ledger(word)
-    disputed = set(ledger.disputed())
-    for item in _items(space, word, None if everything else [*ledger.labels, *ledger.stale]):
+    disputed, labels = set(ledger.disputed()), ledger.machine_labels() | ledger.stale | ledger.labels
+    for item in _items(space, word, None if everything else list(labels)):
         key = item.key
-        label = ledger.labels.get(key) or ledger.stale.get(key, ())
+        event = (ledger.deciding(key) or ledger.machine_answer(key)) if key in labels else None
         marks = ["disputed"] if key in disputed else []
-        yield _record(space, item, label, ledger.deciding(key), ledger.all_remarks(key), marks)
+        yield _record(space, item, labels.get(key, ()), event, ledger.all_remarks(key), marks)
 
 
 def labelled(space: Workspace, words: Sequence[Word] = ()) -> Iterator[Record]:
     for word in words or sorted(space.store.words()):
-        if space.store.ledger(word).judgements:
+        if space.store.ledger(word).judgements or space.store.ledger(word).machines:
             yield from _records(space, word, everything=False)
 
 
 def judgements(space: Workspace, words: Sequence[Word] = ()) -> Iterator[Record]:
-    """Every annotator's answer to each item, and then its ruling."""
+    """Every machine's and every person's answer to each item, and then its ruling."""
     for word in words or sorted(space.store.words()):
         ledger, current = space.store.ledger(word), space.store.inventory(word.lemma).label
-        for item in _items(space, word, list(ledger.judgements)) if ledger.judgements else ():
+        keys = [*ledger.judgements, *(key for theirs in ledger.machines.values() for key in theirs)]
+        for item in _items(space, word, keys) if keys else ():
             key = item.key
+            for _, theirs in sorted(ledger.machines.items()):
+                if key in theirs and (label := ledger.label_of(theirs[key])):
+                    yield _record(space, item, label, theirs[key], Remarks(), ["judgement"])
             for who, label in sorted(ledger.answers(key).items()):
                 remarks = ledger.remarks.get(key, {}).get(who, Remarks())
                 yield _record(space, item, label, ledger.judgements[key][who], remarks, ["judgement"])
@@ -82,14 +89,23 @@ def with_predictions(space: Workspace, words: Sequence[Word] = ()) -> Iterator[t
             done += len(batch)
 
 
-def asked(space: Workspace, question: Question) -> tuple[Record, Prediction | None]:
+def asked(space: Workspace, question: Question, *, with_senses: bool) -> dict[str, Any]:
     """A question as `next` gives it. A blind one has no prediction at all."""
-    item = replace(question.item, id=space.store.ids().of(question.item))
-    if not question.probabilities:
-        return Record(item), None if question.blind else Prediction()
-    best = max(question.candidates, key=question.probabilities.__getitem__)
-    name = None if best in NULL_CLASSES else space.store.names(item.word)[best]
-    return Record(item), Prediction(name, round(question.probabilities[best], 4))
+    item, names = replace(question.item, id=space.store.ids().of(question.item)), space.store.names(question.item.word)
+    prediction = None if question.blind else Prediction()
+    if question.probabilities:
+        best = max(question.candidates, key=question.probabilities.__getitem__)
+        prediction = Prediction(None if best in NULL_CLASSES else names[best], round(question.probabilities[best], 4))
+    row = to_wire(Record(item), prediction) | {"reason": question.reason}
+    ledger = space.store.ledger(item.word)
+    if question.reason == "check" and (event := ledger.deciding(item.key) or ledger.machine_answer(item.key)):
+        doubted = to_wire(_record(space, item, ledger.label_of(event), event, Remarks(), []))
+        row["doubted"] = {
+            name: doubted[name] for name in ("sense", "outcome", "annotator", "machine") if name in doubted
+        }
+    if with_senses:
+        row["senses"] = [{"name": sense.name, "gloss": sense.gloss} for sense in space.store.senses(item.word)]
+    return row
 
 
 def unsettled(space: Workspace, words: Sequence[Word]) -> list[str]:
@@ -108,4 +124,7 @@ def unsettled(space: Workspace, words: Sequence[Word]) -> list[str]:
             f"A split or retired sense is still the label of {counted(stale, 'item')}, marked ask_again; "
             "`annotate` asks those first."
         )
+    guessed = sum(len(store.machine_labels(word)) for word in words)
+    if guessed:
+        notes.append(f"Labelled by a machine alone: {counted(guessed, 'item')}, marked machine. A key file omits them.")
     return notes

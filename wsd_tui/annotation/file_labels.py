@@ -9,6 +9,8 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
+from msgspec.structs import replace
+
 from wsd_tui.annotation.senses import Draft
 from wsd_tui.domain import Judgement, Record, Word, digest
 from wsd_tui.formats import Reading
@@ -26,13 +28,16 @@ class Importer:
         self._draft, self._reading = draft, reading
         self._space, self._store = draft.space, draft.space.store
         self._histories: dict[Word, dict[str, list[Judge]]] = {}
-        self._taken: dict[tuple[str, str, bool], object] = {}  # what this add has said already
+        self._taken: dict[tuple[str, str, bool, bool], object] = {}  # what this add has said already
         self.met_labels = False
 
     def take(self, word: Word, record: Record, senses_of: Callable[[int], tuple[str, ...] | None]) -> bool:
         """`senses_of` gives the ids of the record's senses as they were named at a clock, or None to leave it out."""
         key, stamp = record.item.key, Stamp.parse(record.stamp)
-        who = self._store.person(record.annotator or self._space.annotator)
+        if record.machine and stamp and not stamp.same_label(record):  # a person has corrected the export
+            record = replace(record, machine=False, annotator="")
+        record = replace(record, machine=True) if self._reading.machine else record
+        who = self._store.person(record.annotator or (self._space.machine if record.machine else self._space.annotator))
         if record.label or record.outcome:
             self.met_labels = True
             placing = self._placing(word, key, who, record, stamp)
@@ -40,11 +45,9 @@ class Importer:
                 senses = senses_of(placing.pop("named_at", 0))
                 if senses is None:
                     return False
-                self._label(
-                    word,
-                    Judgement(key, senses, record.outcome, annotator=placing.pop("who", who), reason="import"),
-                    placing,
-                )
+                author = placing.pop("who", who)
+                said = Judgement(key, senses, record.outcome, annotator=author, reason="import", machine=record.machine)
+                self._label(word, said, placing)
         if stamp or record.flag or record.note:
             self._remarks(word, key, who, record, stamp)
         return True
@@ -60,6 +63,7 @@ class Importer:
     def _placing(self, word: Word, key: str, who: str, record: Record, stamp: Stamp | None) -> dict[str, Any] | None:
         """Where a row's label goes among the events, as fields of its event; None if it is no news."""
         answers = [event for event in self._history(word, key) if event.judgement.senses or event.judgement.outcome]
+        answers = [event for event in answers if event.judgement.machine == record.machine]
         theirs = [event for event in answers if self._store.person(event.judgement.annotator) == who]
         placing: dict[str, Any]
         if stamp and stamp.place and stamp.same_label(record):
@@ -73,7 +77,8 @@ class Importer:
             placing = {"stamp": correction}
             # The label that was corrected may be the work of several people, which only a ruling changes.
             ledger = self._store.ledger(word)
-            if key in ledger.rulings or (ledger.answers(key).keys() - {who} and "judgement" not in record.marks):
+            others = ledger.answers(key).keys() - {who} and "judgement" not in record.marks
+            if (key in ledger.rulings or others) and not record.machine:
                 placing |= {"ruling": True, "who": self._space.annotator}
                 theirs = answers
         else:
@@ -82,7 +87,7 @@ class Importer:
         if earlier:
             if all(event.judgement.reason == "import" and not self._store.live(event) for event in earlier):
                 return placing | {"given": earlier[-1].place, "named_at": earlier[-1].clock}  # `remove` took it back
-            standing = self._store.ledger(word).judgements.get(key, {}).get(who)
+            standing = self._store.ledger(word).latest(key, who, machine=record.machine)
             if not any(event.ruling and self._store.live(event) for event in earlier):
                 self._reading.passed[_CHANGED] += standing is None or not self._is_named(standing, record)
             return None
@@ -116,7 +121,7 @@ class Importer:
         )
 
     def _label(self, word: Word, judgement: Judgement, placing: dict[str, Any]) -> None:
-        subject = judgement.item, judgement.annotator, placing.get("ruling", False)
+        subject = judgement.item, judgement.annotator, placing.get("ruling", False), judgement.machine
         if subject not in self._taken:
             self._taken[subject] = judgement.label
             self.events.append(Judge(word=word, judgement=judgement, remarks=(), **placing))

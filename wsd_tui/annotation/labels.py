@@ -35,7 +35,8 @@ from wsd_tui.workspace import Workspace
 
 def judged(space: Workspace, word: Word, key: str, label: Label, reason: Reason, **more: Any) -> Judge:
     """The event for a label, which may be one of OUTCOMES, or () for a flag or a note alone."""
-    judgement = Judgement(key, *parted(tuple(sorted(label))), annotator=space.annotator, reason=reason, **more)
+    author = space.machine if more.get("machine") else space.annotator
+    judgement = Judgement(key, *parted(tuple(sorted(label))), annotator=author, reason=reason, **more)
     return Judge(word=word, judgement=judgement, remarks=tuple(name for name in ("flag", "note") if name in more))
 
 
@@ -97,9 +98,11 @@ def _label(draft: Draft, word: Word, answer: Mapping[str, Any], place: str) -> L
 
 
 def label(
-    space: Workspace, answers: Iterable[tuple[str, Mapping[str, Any]]], *, ruling: bool = False
+    space: Workspace, answers: Iterable[tuple[str, Mapping[str, Any]]], *, ruling: bool = False, machine: bool = False
 ) -> tuple[int, list[Sense]]:
     """Record answers, each with its place, all or nothing. Returns how many were news, and senses made."""
+    if ruling and machine:
+        raise WsdError("a machine cannot adjudicate; leave out --machine or --adjudicate")
     answers = list(answers)
     found = locate(space, (str(answer.get("id", "")) for _, answer in answers))
     audit = Audit(space.store).among({key for _, key in found.values()}) if space.settings.audit_share else set()
@@ -111,31 +114,35 @@ def label(
         if item_id not in found:
             raise WsdError(f"{place}: the pool has no item '{item_id}'; take the `id` from `wsd-tui next`")
         word, key = found[item_id]
-        reason: Reason = "overlap" if key in overlap else "audit" if key in audit else "model"
+        ledger, given = space.store.ledger(word), _label(draft, word, answer, place)
+        by_machine = machine or answer.get("machine") is True  # a row of an export stays what it was
+        checked = answer.get("reason") == "check" or ledger.machine_answer(key)
+        reason: Reason = "overlap" if key in overlap else "audit" if key in audit else "check" if checked else "model"
         more: dict[str, Any] = {"flag": bool(answer["flag"])} if "flag" in answer else {}
         more |= {"note": str(answer["note"])} if answer.get("note") else {}
-        given = _label(draft, word, answer, place)
-        event = judged(space, word, key, given, reason, suggested=bool(answer.get("predicted")), **more)
-        ledger = space.store.ledger(word)
+        more |= {"machine": by_machine, "suggested": bool(answer.get("predicted"))}
+        event = judged(space, word, key, given, "model" if by_machine else reason, **more)
         if given == ("skip",) and word not in closed:
             closed[word] = closed_keys(space.store, word, space.annotator)
-        old = ledger.rulings.get(key) if ruling else ledger.judgements.get(key, {}).get(space.annotator)
-        if old is None or not _same(draft, old, event) or (given == ("skip",) and key not in closed[word]):
-            events[key] = replace(event, ruling=ruling)
+        old = ledger.rulings.get(key) if ruling else ledger.latest(key, event.judgement.annotator, machine=by_machine)
+        skipped_anew = given == ("skip",) and key not in closed[word] and not by_machine
+        if old is None or not _same(draft, old, event) or skipped_anew:
+            events[key] = replace(event, ruling=ruling and not by_machine)
         else:
-            events[key] = _repeated(old, event) if given != ("skip",) else None
+            events[key] = _repeated(old, event, answer.get("reason") == "check") if given != ("skip",) else None
     recorded = [event for event in events.values() if event]
     space.record([*draft.events, *recorded])
     space.claims.release(events)
     return sum(not event.repeats for event in recorded), draft.made
 
 
-def _repeated(old: Judge, new: Judge) -> Judge:
+def _repeated(old: Judge, new: Judge, checked: bool) -> Judge:
     """The same answer again is no step of its own, and is undone with the first.
 
     It is stored all the same: it is the person's latest word, should another copy hold a different one.
     """
-    judgement = replace(new.judgement, reason="search" if old.judgement.reason == "import" else old.judgement.reason)
+    reason: Reason = "check" if checked else "search" if old.judgement.reason == "import" else old.judgement.reason
+    judgement = replace(new.judgement, reason=reason)
     return replace(
         new, judgement=judgement, ruling=old.ruling, repeats=old.repeats or old.place, batch=old.batch, setup=True
     )

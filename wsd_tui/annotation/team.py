@@ -20,6 +20,9 @@ class Agreements(Struct, frozen=True):
     lemmas: dict[str, Agreement]
     overlap: int  # the size of the overlap sample
     disputed: int  # disagreements that wait for an adjudicator
+    # The same without the items that anyone called "not this word", which is easy to agree on and is no sense.
+    senses_only: Agreement
+    lemmas_senses_only: dict[str, Agreement]
 
 
 class Dispute(NamedTuple):
@@ -49,22 +52,37 @@ def hidden(space: Workspace) -> set[str]:
 
 
 def agreements(space: Workspace, words: Sequence[Word] = ()) -> Agreements:
-    """Over all items that two or more people have read and labelled, in today's senses."""
+    """Over all items that two or more people have read and labelled by themselves, in today's senses."""
     units: dict[Word, list[dict[str, str]]] = {}
     for word in words or space.store.words():
         ledger, names = space.store.ledger(word), space.store.names(word)
         for key, said in ledger.judgements.items():
             if len(said) > 1:
-                answers = {w: a for w, a in ledger.answers(key).items() if said[w].judgement.reason != "bulk"}
+                answers = {
+                    who: label
+                    for who, label in ledger.answers(key).items()
+                    if said[who].judgement.reason != "bulk" and (key, who) not in ledger.checkers
+                }
                 unit = {who: "+".join(sorted(names[each] for each in label)) for who, label in answers.items()}
                 if len(unit) > 1:
                     units.setdefault(word, []).append(unit)
-    pooled = [{who: f"{word} {name}" for who, name in unit.items()} for word, each in units.items() for unit in each]
+    uses = {word: [unit for unit in each if "not-word" not in unit.values()] for word, each in units.items()}
+
+    def pooled(some: dict[Word, list[dict[str, str]]]) -> Agreement:
+        named = [{who: f"{word} {name}" for who, name in unit.items()} for word in some for unit in some[word]]
+        return agreement(named, sum(choices(word, some) for word in some if some[word]))
+
+    def choices(word: Word, some: dict[Word, list[dict[str, str]]]) -> int:
+        names = {sense.name for sense in space.store.senses(word)}
+        return len(names.union(*(unit.values() for unit in some[word])))
+
     return Agreements(
-        agreement(pooled),
-        {str(word): agreement(each) for word, each in units.items()},
+        pooled(units),
+        {str(word): agreement(units[word], choices(word, units)) for word in units},
         len(space.store.overlap()),
         sum(len(space.store.disputed(word)) for word in words or space.store.words()),
+        pooled(uses),
+        {str(word): agreement(uses[word], choices(word, uses)) for word in uses},
     )
 
 

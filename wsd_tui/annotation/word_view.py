@@ -41,6 +41,15 @@ class WordView:
     def label(self, key: str) -> Label:
         return self._store.ledger(self.word).labels.get(key, ())
 
+    def standing(self, key: str) -> tuple[str, Label]:
+        """Who gave an item its label, be it a machine, and the label."""
+        ledger = self._store.ledger(self.word)
+        event = ledger.deciding(key) or ledger.machine_answer(key)
+        if event is None:
+            return "nobody", ()
+        author = self._store.person(event.judgement.annotator)
+        return f"the machine {author}" if event.judgement.machine else author, ledger.label_of(event)
+
     def mine(self, key: str) -> Judgement | None:
         """The annotator's own answer, flag and note."""
         return self._store.ledger(self.word).judgement(key, self._space.annotator)

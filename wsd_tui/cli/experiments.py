@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from wsd_tui.corpus.add import ReadOptions
     from wsd_tui.project.project import Project
 
-VARIED = ("preset", "learner", "adaptation", "strategy", "allocation", "threshold", "audit_share", "seed")
+VARIED = ("preset", "learner", "adaptation", "strategy", "allocation", "threshold", "audit_share", "precision", "seed")
 
 
 @takes(project=opened, reading=read_options)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
-from wsd_tui.cli.options import Seed, opened, takes
+from wsd_tui.cli.options import Machine, Seed, opened, takes
 from wsd_tui.cli.output import json_lines, say
 from wsd_tui.domain import Outcome, counted
 
@@ -20,7 +20,8 @@ def next_(
     per_lemma: Annotated[int | None, Option(min=1, metavar="N", help="So many of every lemma.")] = None,
     lemma: Annotated[str | None, Option(help="Only this one.")] = None,
     audit: Annotated[bool, Option("--audit", help="Only audit items, to narrow the interval.")] = False,
-    check: Annotated[bool, Option("--check", help="Your own labels that the model doubts most.")] = False,
+    check: Annotated[bool, Option("--check", help="The labels that the model doubts most, whoever gave them.")] = False,
+    with_senses: Annotated[bool, Option("--with-senses", help="Add each item's senses and glosses.")] = False,
     seed: Seed = None,
 ) -> None:
     """Print the items to label next, as JSON Lines. It changes nothing."""
@@ -28,7 +29,7 @@ def next_(
         raise typer.BadParameter("give --count or --per-lemma, and --audit or --check, but not both")
     mode: Any = "audit" if audit else "check" if check else "model"
     count = 1 if count is None else count
-    rows = project.next(count, per_lemma=per_lemma, lemma=lemma, mode=mode, seed=seed)
+    rows = project.next(count, per_lemma=per_lemma, lemma=lemma, mode=mode, seed=seed, with_senses=with_senses)
     json_lines(rows)
     if rows or not count:
         return
@@ -50,6 +51,7 @@ def label(
     flag: Annotated[bool, Option("--flag", help="Mark the item for a second look.")] = False,
     note: Annotated[str, Option(metavar="TEXT")] = "",
     adjudicate: Annotated[bool, Option("--adjudicate", help="Rule on a disagreement; the judgements stay.")] = False,
+    machine: Machine = False,
 ) -> None:
     """Record labels, all or nothing. It can be repeated."""
     if (item == "-") == bool(senses or outcome):
@@ -61,11 +63,11 @@ def label(
     else:
         answer = {"id": item, "sense": senses, "outcome": outcome, "note": note}
         answers = [("label", answer | {"flag": True} if flag else answer)]
-    count, made = project.label_placed(answers, adjudicate=adjudicate)
+    count, made = project.label_placed(answers, adjudicate=adjudicate, machine=machine)
     same = f"; {len(answers) - count:,} were there already" if count < len(answers) else ""
     say(
         *(f"Made the sense '{sense.name}' of {sense.word}." for sense in made),
-        f"Recorded {counted(count, 'label')}{same}.",
+        f"Recorded {counted(count, 'machine label' if machine else 'label')}{same}.",
     )
 
 

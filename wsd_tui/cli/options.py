@@ -3,6 +3,7 @@
 import inspect
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
@@ -32,6 +33,7 @@ AnnotatorName = Annotated[
     str | None, Option("--annotator", envvar="WSD_TUI_ANNOTATOR", metavar="NAME", help="Default: your login name.")
 ]
 Seed = Annotated[int | None, Option(min=0, metavar="N", help="For all that is random. Default: the project's.")]
+Machine = Annotated[bool, Option("--machine", help="The labels are a program's, which --annotator names.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Force = Annotated[bool, Option("--force", help="Replace the output file if it exists.")]
 Output = Annotated[
@@ -123,6 +125,15 @@ def lemma_names(
     return [*(names or ()), *(lemma or ())]
 
 
+def _share(text: str | None) -> float | str | None:
+    if text is None or text.strip().lower() == "auto":
+        return text and "auto"
+    with suppress(ValueError):
+        if 0 <= float(text) <= 1:
+            return float(text)
+    raise typer.BadParameter("give auto, or a share from 0 to 1 such as 0.15")
+
+
 def init_options(
     language: Annotated[str | None, Option(metavar="CODE", help="Default: en.")] = None,
     senses: Annotated[
@@ -144,7 +155,10 @@ def init_options(
     ] = None,
     preset: Annotated[Preset | None, Option(help="ims and majo are the two papers' systems.")] = None,
     audit_share: Annotated[
-        float | None, Option(min=0, max=1, metavar="SHARE", help="Of the queue, asked blind. Default: 0.15.")
+        str | None, Option(metavar="auto|SHARE", callback=_share, help="Of the queue, asked blind. Default: auto.")
+    ] = None,
+    precision: Annotated[
+        float | None, Option(min=0.005, max=0.5, metavar="SHARE", help="Of the accuracy. Default: 0.05, or ±5 points.")
     ] = None,
     learner: Annotated[str | None, Option(metavar="default|maxent|svm", help="Or a plugin's.")] = None,
     adaptation: Annotated[Adaptation | None, Option(help="How the source and your labels are combined.")] = None,
@@ -199,5 +213,7 @@ def add_options(
     ] = "pool",
     without_labels: Annotated[bool, Option("--without-labels", help="Ignore the labels in the files.")] = False,
     id_prefix: Annotated[str, Option(metavar="TEXT", help="Put this before each id, to keep them apart.")] = "",
+    machine: Machine = False,
 ) -> dict[str, Any]:
-    return {"lemmas": lemma or [], "top": top, "role": role, "without_labels": without_labels, "id_prefix": id_prefix}
+    options = {"lemmas": lemma or [], "top": top, "role": role, "without_labels": without_labels}
+    return options | {"id_prefix": id_prefix, "machine": machine}

@@ -42,6 +42,8 @@ def add(
     """With `first`, stop after so many items, and then store `unfinished`; adding the same again takes the rest."""
     if role not in ("pool", "gold", "source") or (role != "pool" and not reading.labels):
         raise WsdError("items are added as pool, gold or source, and only a pool can be without labels")
+    if reading.machine and (role != "pool" or not reading.labels):
+        raise WsdError("machine labels go into the pool; leave out --as and --without-labels")
     given = list(several(sources))
     paths = [Path(each) for each in given if isinstance(each, str | Path) and str(each) != "-"]
     words = [word for name in lemmas for word in _meant(space, name)]

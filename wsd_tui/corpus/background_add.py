@@ -53,7 +53,8 @@ def begin(space: Workspace, files: Sequence[Path], options: dict[str, Any]) -> t
     regular = all(path.is_file() or path.is_dir() for path in files)
     if not files or (regular and Cache(space.store.cache, "launches").get("last", _state(space, rest.stamp), bool)):
         return None, None
-    if not regular or sum(size for _, size, _ in stats) <= LARGE or options["top"] or options["role"] != "pool":
+    at_once = options["top"] or options["role"] != "pool" or options.get("machine")
+    if not regular or sum(size for _, size, _ in stats) <= LARGE or at_once:
         return finish(space, rest), None
     stored = msgspec.to_builtins(options, enc_hook=lambda path: str(path.resolve()))
     start = Unfinished(paths=space.relative(files), options=stored, stamp=digest(stats))

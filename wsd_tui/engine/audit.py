@@ -16,7 +16,6 @@ from wsd_tui.store.item_keys import Numbers, keys_of
 from wsd_tui.store.store import Store
 
 LONGEST = 5000  # uses; the interval is then under 1.5 points a side
-FEWEST = 10  # below this there is no estimate
 
 Use = tuple[Word, str]
 
@@ -24,7 +23,7 @@ Use = tuple[Word, str]
 class Audit:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._edits = -1
+        self._edits, self._uses = -1, 0
         self._order: list[Use] = []
 
     def order(self, word: Word | None = None) -> list[Use]:
@@ -33,33 +32,49 @@ class Audit:
         if word is not None:
             return [(word, key) for key in keys_of(self._start(word)[1])]
         if self._edits != store.edits:
-            words = [each for each in store.words() if len(store.senses(each)) > 1]
+            words = self.words()
             heads = list(map(self._start, words))
-            self._edits, self._order = store.edits, []
+            self._edits, self._order, self._uses = store.edits, [], sum(head[2] for head in heads)
             if heads:
-                ranks, keys = (np.concatenate(columns) for columns in zip(*heads, strict=True))
+                ranks, keys = np.concatenate([h[0] for h in heads]), np.concatenate([h[1] for h in heads])
                 owners = np.repeat(np.arange(len(words)), [len(head[0]) for head in heads])
                 first = np.argsort(ranks)[:LONGEST]
                 self._order = list(zip([words[n] for n in owners[first]], keys_of(keys[first]), strict=True))
         return self._order
 
-    def _start(self, word: Word) -> tuple[Numbers, Numbers]:
-        """Ranks and keys. An item that is a source example too is left out: the model knows its label."""
+    def words(self) -> list[Word]:
+        return [word for word in self._store.words() if len(self._store.senses(word)) > 1]
+
+    def uses(self, word: Word | None = None) -> int:
+        """How many the sample is drawn from."""
+        if word is not None:
+            return self._start(word)[2]
+        self.order()
+        return self._uses
+
+    def _start(self, word: Word) -> tuple[Numbers, Numbers, int]:
+        """The first ranks and keys, and how many there are. Source examples are left out: the model knows those."""
         ranks, keys = self._store.items(word).audit_order
         if self._store.words("source"):
             unseen = ~np.isin(keys, self._store.every(word.lemma, "source").index[:, KEY])
             ranks, keys = ranks[unseen], keys[unseen]
-        return ranks[:LONGEST], keys[:LONGEST]
+        return ranks[:LONGEST], keys[:LONGEST], len(keys)
 
     def sample(self, word: Word | None = None) -> tuple[list[Use], int]:
-        """The uses before the first unanswered one: those with a label, and how many were skipped."""
+        """The uses before the first unanswered one: those with a label, and how many were skipped.
+
+        One whose sense has been split keeps its place while it waits to be asked again.
+        """
         uses, skipped = [], 0
         for use in self.order(word):
-            if self._store.ledger(use[0]).read(use[1]):
+            ledger = self._store.ledger(use[0])
+            if ledger.read(use[1]):
                 uses.append(use)
             elif may_ask(self._store, *use, "audit"):
-                break
-            elif not self._store.ledger(use[0]).tied(use[1]):
+                if use[1] not in ledger.stale:
+                    break
+                uses.append(use)
+            elif not ledger.tied(use[1]):
                 skipped += 1
         return uses, skipped
 
@@ -76,8 +91,3 @@ class Audit:
                 break
             found.add(key)
         return found
-
-
-def is_audit_turn(asked: int, share: float) -> bool:
-    """Whether the question after `asked` others is the audit's. Its turns are evenly spaced."""
-    return int((asked + 1) * share + 1e-9) > int(asked * share + 1e-9)

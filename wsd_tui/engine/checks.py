@@ -1,28 +1,70 @@
-"""The labels that the model doubts most when each is left out of its training."""
+"""The labels, of people and of machines, that the model doubts most when it does not know them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
+from copy import copy
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
 
 from wsd_tui.domain import Word
 from wsd_tui.engine.eligibility import may_ask
 from wsd_tui.engine.engine import Engine
 from wsd_tui.engine.question import Question
+from wsd_tui.features.rows import Rows
+from wsd_tui.learning.base import shares
+
+SECOND_OPINION = 0.35  # where there are machine labels, the weight of a model that knows only people's
 
 
-def doubted(engine: Engine, words: Sequence[Word], annotator: str) -> Iterator[Question]:
-    """A person's own labels that they have not checked yet, the most doubtful first."""
-    doubts = []
-    for word in words:
-        ledger = engine.store.ledger(word)
-        mine = {key for key in ledger.labels if may_ask(engine.store, word, key, "check", annotator)}
-        if not mine:
-            continue
-        engine.pause()
-        trainer = engine.trainer(word)
-        model = trainer.model()
-        for example, row in zip(trainer.training()[0], model.left_out().tolist(), strict=True):
-            if example.key in mine:
-                left_out = dict(zip(model.classes, row, strict=True))
-                given = sum(left_out.get(each, 0.0) for each in ledger.answers(example.key)[annotator])
-                doubts.append((given, word, example.key, left_out))
-    for _, word, key, left_out in sorted(doubts, key=lambda doubt: doubt[:3]):
-        yield Question(engine.store.items(word).get([key])[0], "check", left_out)
+class Doubt(NamedTuple):
+    support: float  # the probability of the label, less that of its likeliest rival
+    word: Word
+    key: str
+    probabilities: dict[str, float]
+
+
+class Checks:
+    def __init__(self, engine: Engine) -> None:
+        self._engine, self._store = engine, engine.store
+        self._doubts: dict[Word, tuple[object, list[Doubt]]] = {}
+
+    def doubted(
+        self, words: Sequence[Word], annotator: str, taken: Container[str] = (), *, only_machines: bool = False
+    ) -> Iterator[Question]:
+        """The labels that have had no second look, the most doubtful first."""
+        ledger = self._store.ledger
+        words = [word for word in words if ledger(word).machines or (ledger(word).labels and not only_machines)]
+        for _, word, key, probabilities in sorted(chain.from_iterable(map(self._of, words))):
+            wanted = key not in taken and not (only_machines and key in ledger(word).labels)
+            if wanted and may_ask(self._store, word, key, "check", annotator):
+                yield Question(self._store.items(word).get([key])[0], "check", probabilities)
+
+    def _of(self, word: Word) -> list[Doubt]:
+        version = self._engine.version(word), self._engine.reached(word)
+        if word not in self._doubts or self._doubts[word][0] != version:
+            self._engine.pause()
+            self._doubts[word] = version, list(self._rated(word))
+        return self._doubts[word][1]
+
+    def _rated(self, word: Word) -> Iterator[Doubt]:
+        """People's labels, the machine labels that are learnt from, and the others in the ranked part of the pool."""
+        trainer, guesses = self._engine.trainer(word), self._store.machine_labels(word)
+        people, machines, model = trainer.training(), trainer.machine_training(), trainer.model()
+        labels = self._store.labels(word)
+        keys = [*labels, *(each.key for each in machines.examples)]
+        probabilities, guessed = trainer.probabilities(keys), machines.rows
+        if len(guesses) > len(guessed):
+            (window, rows), learnt = self._engine.window(word), set(keys)
+            places = [place for place, key in enumerate(window) if key in guesses and key not in learnt]
+            keys, guessed = keys + [window[place] for place in places], Rows.stack([guessed, rows[places]])
+            probabilities = np.vstack([probabilities, model.survey(rows)[places]])
+        if len(guessed):  # the model has learnt whatever a machine always gets wrong, so one that has not gets a say
+            unspoilt = copy(trainer.learner).fit(people.rows, [each.label for each in people.examples])
+            left_out = dict(zip((each.key for each in people.examples), unspoilt.left_out(), strict=True))
+            second = np.vstack([*map(left_out.__getitem__, labels), *unspoilt.probabilities(guessed)])
+            probabilities += SECOND_OPINION * (second @ np.equal.outer(unspoilt.classes, model.classes) - probabilities)
+        given = shares([labels.get(key) or guesses[key] for key in keys], model.classes) > 0
+        support = (probabilities * given).sum(axis=1) - (probabilities * ~given).max(axis=1, initial=0)
+        for key, each, row in zip(keys, support.tolist(), probabilities.tolist(), strict=True):
+            yield Doubt(each, word, key, dict(zip(model.classes, row, strict=True)))

@@ -80,7 +80,7 @@ class Chooser:
             event.word
             for event in islice(self.store.latest(), 500)
             if isinstance(event, Judge) and self.store.person(event.annotator) == request.annotator
-            if event.judgement.reason == "model"
+            if event.judgement.reason == "model" and not event.judgement.machine
         )
         showing = [request.showing.item.word] if request.showing and request.showing.reason == "model" else []
         recent = [*showing, *mine] if request.block > 1 else []

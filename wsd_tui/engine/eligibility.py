@@ -13,18 +13,19 @@ def may_ask(store: Store, word: Word, key: str, reason: Reason, annotator: str =
     if reason == "audit":  # a bulk label does not count: nobody has read that sentence by itself
         return not (ledger.read(key) or ledger.tied(key) or skips)
     if reason == "check":
-        mine = ledger.judgements.get(key, {}).get(annotator)
-        unchecked = mine is not None and bool(mine.judgement.label) and mine.judgement.reason != "check"
-        return unchecked and annotator not in skips
+        hidden = key in store.overlap() and not ledger.seen_by(key, annotator)
+        return not (hidden or annotator in skips or ledger.checked(key))
     if rested and skips.get(annotator, 0) > store.clock_before(REST):
         return False
     if reason == "overlap":
         return not ledger.seen_by(key, annotator)
+    if reason == "model" and ledger.machine_answer(key) and key not in ledger.stale:  # it is checked instead
+        return not store.inventory(word.lemma).usable(ledger.machine_label(key)) and not ledger.answered(key)
     return not ledger.answered(key) and (reason == "split" or key not in store.overlap())
 
 
 def closed_keys(store: Store, word: Word, annotator: str) -> set[str]:
     """All the items that have been answered or skipped, and that the model may not choose for a person now."""
     ledger = store.ledger(word)
-    others = ledger.judgements.keys() - ledger.labels.keys()
+    others = {*ledger.judgements}.union(*ledger.machines.values()) - ledger.labels.keys()
     return {*ledger.labels, *(key for key in others if not may_ask(store, word, key, "model", annotator))}

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -24,7 +25,8 @@ class Tagging(NamedTuple):
     @classmethod
     def of(cls, trainer: Trainer) -> Self:
         names = {sense.id: sense.name for sense in trainer.senses}
-        choice = len(names) > 1 or any(example.label[0] in NULL_CLASSES for example in trainer.training()[0])
+        examples = chain(trainer.training().examples, trainer.machine_training().examples)
+        choice = len(names) > 1 or any(example.label[0] in NULL_CLASSES for example in examples)
         if not (choice or (names and trainer.featuriser.knows_classes and trainer.model().weighs_outcomes)):
             return cls(trainer.specs, names, None)
         model = trainer.model()
@@ -49,6 +51,11 @@ def confidences(model: Model, probabilities: Array, best: Sequence[str]) -> list
     """The probability of each row's answer."""
     columns = {name: place for place, name in enumerate(model.classes)}
     return [row[columns[name]] if name else 0.0 for row, name in zip(probabilities.tolist(), best, strict=True)]
+
+
+def honest_predictions(trainer: Trainer, keys: Sequence[str], count: int | None = None) -> list[str]:
+    """What the model of the first `count` labels answers, never knowing an item's own label."""
+    return best_classes(trainer.model(count), trainer.probabilities(keys, count)) if keys else []
 
 
 def places_by_word(items: Sequence[Item]) -> dict[Word, list[int]]:

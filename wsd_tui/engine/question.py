@@ -50,6 +50,7 @@ class Request(Struct, frozen=True):
     showing: Question | None = None  # on screen and not answered yet
     among: tuple[Word, ...] = ()  # only these, for the model's own questions
     taken: frozenset[str] = frozenset()  # claimed by others
+    machine: bool = False  # the annotator is one
 
 
 def queued_words(store: Store, settings: Settings) -> Iterator[Word]:

@@ -2,53 +2,39 @@
 
 from bisect import bisect_right
 from collections import Counter
+from collections.abc import Callable
+from functools import partial
 from itertools import accumulate, islice
-from operator import itemgetter
 
-import msgspec
-import numpy as np
-
-from wsd_tui.domain import Progress, Word, counted, digest, quiet
-from wsd_tui.engine.audit import Audit
-from wsd_tui.engine.engine import Engine
-from wsd_tui.engine.status import Advice, Estimate, Point, State, Status, WordFacts
-from wsd_tui.engine.stopping import FEWEST_LABELS, UNKNOWN, Unrest
-from wsd_tui.engine.summary import Checkpoint, Summary, estimate, summarise
+from wsd_tui.domain import Progress, Word, digest, quiet
+from wsd_tui.engine.accuracy import Tally
+from wsd_tui.engine.advice import advice
+from wsd_tui.engine.audit import Use
+from wsd_tui.engine.forecast import forecast
+from wsd_tui.engine.queue import Queue
+from wsd_tui.engine.status import Coverage, Estimate, MachineFacts, Point, State, Status, WordFacts
+from wsd_tui.engine.summary import Summary, summarise
+from wsd_tui.engine.word_cache import WordCache
+from wsd_tui.metrics.intervals import wilson
 from wsd_tui.store.cache import Cache
-from wsd_tui.store.events import Judge
+from wsd_tui.store.events import Add, Judge
 
 IDLE = 60.0  # seconds; a longer answer was a break
 POINTS = 60
 UNFIT = 0.2  # the share of a word's uses that fit no sense, from which the word is pointed out
+SENTENCES = 100  # that tell what share of running words is ambiguous
 
 
 class Reporter:
-    def __init__(self, engine: Engine, audit: Audit) -> None:
-        self.engine, self.store, self._audit = engine, engine.store, audit
-        self._cache = Cache(engine.store.cache, "summaries")
-        self._summaries: dict[Word, tuple[object, Summary | None]] = {}
-
-    def _words(self) -> list[Word]:
-        return [*(self.store.words() | self.store.words("gold"))]
-
-    def _stamp(self, word: Word) -> str:
-        settings = msgspec.json.encode(self.engine.settings)
-        return digest(self.store.fingerprint(word), settings, self.engine.reached(word), self.engine.trust())
-
-    def known(self, word: Word) -> Summary | None:
-        """A word's summary, if it is at hand and up to date."""
-        version = self.engine.version(word), self.engine.reached(word)
-        if word not in self._summaries or self._summaries[word][0] != version:
-            self._summaries[word] = version, self._cache.get(str(word), self._stamp(word), Summary)
-        return self._summaries[word][1]
-
-    def summary(self, word: Word) -> Summary:
-        summary = self.known(word)
-        if summary is None:
-            summary = summarise(self.engine, self._audit, word)
-            self._summaries[word] = (self.engine.version(word), self.engine.reached(word)), summary
-            self._cache.put(str(word), self._stamp(word), summary)
-        return summary
+    def __init__(self, queue: Queue, ambiguous: Callable[[list[str]], int] | None = None) -> None:
+        """`ambiguous` counts the words with several senses in some sentences."""
+        self.engine, self.store, self._queue, self._ambiguous = queue.engine, queue.store, queue, ambiguous
+        self._audit, self._gauge = queue.audit, queue.gauge
+        summaries = WordCache(
+            self.engine, Summary, partial(summarise, self.engine, self._audit, self._gauge), of_window=True
+        )
+        self.known, self.summary = summaries.known, summaries.get
+        self._text: tuple[int, float | None, float | None] = -1, None, None
 
     def missing(self, labels: float = 0, unlabelled: int = 0) -> list[Word]:
         """The words to summarise: all that the accuracies rest on, then the commonest others.
@@ -56,7 +42,8 @@ class Reporter:
         Of those, labelled words count until they have `labels` between them, and then `unlabelled` words.
         """
         words, ledger = self.store.words(), self.store.ledger
-        counts = {word: count for word in words if (count := len(ledger(word).labels))}
+        counts = {word: len(ledger(word).labels) + sum(map(len, ledger(word).machines.values())) for word in words}
+        counts = {word: count for word, count in counts.items() if count}
         before = accumulate(counts.values(), initial=0)
         wanted = [
             *(word for word, _ in self._audit.sample()[0]),
@@ -72,87 +59,94 @@ class Reporter:
         for done, word in enumerate(missing):
             progress("Scoring lemmas", done, len(missing))
             self.summary(word)
-        summaries = {word: summary for word in self._words() if (summary := self.known(word))}
-        uses, skipped = self._audit.sample()
-        sampled = Counter(word for word, _ in uses)
+        store, gauge = self.store, self._gauge
+        summaries = {word: summary for word in store.words() | store.words("gold") if (summary := self.known(word))}
+        lemmas = {w: summaries[w].facts if w in summaries else self._waiting(w) for w in store.words()}
+        (uses, skipped), tally = self._audit.sample(), gauge.tally()
+        sampled, accuracy = Counter(word for word, _ in uses), tally.estimate()
         gold = sum(summary.gold for summary in summaries.values())
-
-        def hits(word: Word, checkpoint: Checkpoint) -> tuple[int, int]:
-            return checkpoint.hits.count("1", 0, sampled[word]), checkpoint.gold_hits
-
-        labels = {word: self.store.labels(word) for word in self.store.words()}
-        clocks = sorted(self.store.ledger(word).clocks[key] for word, keys in labels.items() for key in keys)
-        now = {word: hits(word, summary.checkpoints[0]) for word, summary in summaries.items()}
-        right, on_gold = (sum(each[column] for each in now.values()) for column in (0, 1))
-        totals = {0: (right, on_gold)}  # by the number of labels
-        steps = [(c.clock, word, hits(word, c)) for word, s in summaries.items() for c in s.checkpoints[1:]]
-        for clock, word, new in sorted(steps, key=itemgetter(0)):
-            right, on_gold = right + new[0] - now[word][0], on_gold + new[1] - now[word][1]
-            now[word], totals[bisect_right(clocks, clock)] = new, (right, on_gold)
-        totals[len(clocks)] = right, on_gold
-        points = [
-            Point(n, estimate(totals[n][0], len(uses)), totals[n][1] / gold if gold else None)
-            for n in [*[*totals][: -1 : len(totals) // POINTS + 1], len(clocks)]
-        ]
-        baselines = [hits(word, summary.baseline) for word, summary in summaries.items()]
-        lemmas = tuple(summaries[w].facts if w in summaries else self._waiting(w, len(labels[w])) for w in labels)
-        accuracy = points[-1].accuracy
+        on_gold = sum(summary.checkpoints[-1].gold_hits for summary in summaries.values())
+        commonest = sum(summary.baseline.hits.count("1", 0, sampled[word]) for word, summary in summaries.items())
+        labelled = [word for word in self._audit.words() if word in summaries and lemmas[word].labels]
+        curve = self._curve(summaries, sampled, tally)
+        unfit = sorted((each for each in lemmas.values() if each.unfit >= UNFIT), key=lambda each: -each.unfit)
         return Status(
-            items=sum(each.items for each in lemmas),
-            labelled=sum(each.labels for each in lemmas),
-            disputed=sum(len(self.store.disputed(word)) for word in labels),
+            items=sum(each.items for each in lemmas.values()),
+            labelled=sum(each.labels for each in lemmas.values()),
+            disputed=sum(len(store.disputed(word)) for word in lemmas),
+            machine_labelled=sum(len(store.machine_labels(word)) for word in lemmas),
+            forecast=curve[-1].forecast,
             accuracy=accuracy,
-            baseline=None if accuracy.estimate is None else sum(each[0] for each in baselines) / len(uses),
+            exported=gauge.tally(exported=True, also=labelled).once_corrected(),
+            covers=self._coverage(uses),
+            machines=self._machines(),
+            baseline=None if accuracy.estimate is None else commonest / len(uses),
             audit_skipped=skipped / (skipped + len(uses)) if skipped or uses else None,
-            gold=estimate(on_gold, gold, 1) if gold else None,
-            gold_baseline=sum(each[1] for each in baselines) / gold if gold else None,
-            expected_errors=round(sum(each.expected_errors or 0 for each in lemmas), 1),
+            gold=Estimate(on_gold / gold, *wilson(on_gold, gold), gold) if gold else None,
+            gold_baseline=sum(each.baseline.gold_hits for each in summaries.values()) / gold if gold else None,
+            expected_errors=round(sum(each.expected_errors or 0 for each in lemmas.values()), 1),
             labels_per_minute=self._pace(),
-            advice=self._advice(lemmas, summaries, accuracy),
-            curve=tuple(points),
-            lemmas=lemmas,
-            unfit={each.word: each.unfit for each in sorted(lemmas, key=lambda e: -e.unfit) if each.unfit >= UNFIT},
+            advice=advice(self._queue, lemmas, {word: each.unrest for word, each in summaries.items()}, accuracy),
+            curve=curve,
+            lemmas=tuple(lemmas.values()),
+            unfit={each.word: each.unfit for each in unfit},
         )
 
-    def _waiting(self, word: Word, labels: int) -> WordFacts:
+    def _curve(self, summaries: dict[Word, Summary], sampled: Counter[Word], today: Tally) -> tuple[Point, ...]:
+        """At each number of labels, every word has the model of its last checkpoint by then."""
+        store, gold = self.store, sum(summary.gold for summary in summaries.values())
+        clocks = sorted(store.ledger(word).clocks[key] for word in store.words() for key in store.labels(word))
+        steps = [(bisect_right(clocks, c.clock), word, c) for word, s in summaries.items() for c in s.checkpoints]
+        steps.sort(key=lambda step: step[2].clock, reverse=True)
+        counts = sorted({0, *(step[0] for step in steps)} - {len(clocks)})
+        now, points = {}, []
+        for count in [*counts[:: len(counts) // POINTS + 1], len(clocks)]:
+            while steps and steps[-1][0] <= count:
+                _, word, now[word] = steps.pop()
+            hits = sum(each.hits.count("1", 0, sampled[word]) for word, each in now.items())
+            tally = today if count == len(clocks) else Tally(hits, today.n, today.uses)
+            on_gold = sum(each.gold_hits for each in now.values()) / gold if gold else None
+            points.append(Point(count, tally.estimate(), on_gold, forecast(each.outlook for each in now.values())))
+        return tuple(points)
+
+    def _machines(self) -> dict[str, MachineFacts]:
+        labels: Counter[str] = Counter()
+        for word in self.store.words():
+            for name, theirs in self.store.ledger(word).machines.items():
+                labels[name] += sum(bool(event.judgement.label) for event in theirs.values())
+        return {name: MachineFacts(count, self._gauge.of_machine(name)) for name, count in labels.most_common()}
+
+    def _coverage(self, sample: list[Use]) -> Coverage:
+        if self._text[0] != self.store.edits:
+            self._text = self.store.edits, *self._shares_of_text()
+        deciding = (self.store.ledger(word).deciding(key) for word, key in sample)
+        annotators = Counter(self.store.person(event.judgement.annotator) for event in deciding if event)
+        words = tuple(map(str, self._audit.words()))
+        return Coverage(words, self._audit.uses(), *self._text[1:], dict(annotators.most_common()))
+
+    def _shares_of_text(self) -> tuple[float | None, float | None]:
+        store, words = self.store, set(self._audit.words())
+        size = sum(each.words for each in store.text_sizes())
+        found = sum(add.count for add in store.events(Add) if add.raw and not add.moves and add.word in words)
+        if not (size and 2 * found > self._audit.uses()):  # most items came without the text around them
+            return None, None
+        if self._ambiguous is None:
+            return found / size, None
+        # An item's own sentence was picked for holding an ambiguous word, and its neighbours were not.
+        items = [store.items(word).get([key])[0] for word, key in self._audit.order()[:SENTENCES]]
+        texts = [item.after or item.before or item.text for item in items]
+        cache, stamp = Cache(store.cache, "coverage"), digest(self.engine.settings.senses, *texts)
+        ambiguous = cache.get("ambiguous", stamp, int)
+        if ambiguous is None:
+            cache.put("ambiguous", stamp, ambiguous := self._ambiguous(texts))
+        return found / size, min(found / size * len(" ".join(texts).split()) / max(ambiguous, 1), 1.0)
+
+    def _waiting(self, word: Word) -> WordFacts:
         state: State = "one sense" if len(self.store.senses(word)) == 1 else "waiting"
-        return WordFacts(str(word), len(self.store.items(word)), labels, state)
+        return WordFacts(str(word), len(self.store.items(word)), len(self.store.labels(word)), state)
 
     def _pace(self) -> float | None:
         judgements = (event.judgement for event in self.store.latest() if isinstance(event, Judge))
         timed = [each for each in judgements if 0 < each.seconds <= IDLE]
         labels = sum(bool(each.label) for each in timed)
         return round(60 * labels / sum(each.seconds for each in timed), 1) if labels else None
-
-    def _advice(self, lemmas: tuple[WordFacts, ...], summaries: dict[Word, Summary], accuracy: Estimate) -> Advice:
-        settings, labels = self.engine.settings, sum(each.labels for each in lemmas)
-        left = f"about {counted(sum(each.expected_errors or 0 for each in lemmas), 'error')} left"
-        if any(each.state == "waiting" for each in lemmas):
-            left += " in the lemmas scored so far"
-        target, budget = settings.target_accuracy, settings.label_budget
-        if not lemmas:
-            return Advice(False, "there are no items yet; add text with `wsd-tui add`")
-        if budget and labels >= budget:
-            return Advice(True, f"the budget of {budget:,} labels is spent; {left}")
-        if target and (accuracy.low or 0) >= target:
-            return Advice(True, f"the whole interval is above your target of {target:.0%}; {left}")
-        unfinished = {
-            word: facts
-            for word, facts in zip(self.store.words(), lemmas, strict=True)
-            if facts.state != "done" and (facts.state != "one sense" or self.store.inventory(word.lemma).improvised)
-        }
-        if not unfinished:
-            return Advice(True, "there is nothing left to label")
-        allowance = f"; {budget - labels:,} labels of the budget remain" if budget else ""
-        left += allowance
-        if labels < 2 * FEWEST_LABELS:
-            return Advice(False, "too few labels to tell" + allowance)
-        known = {word for word, facts in unfinished.items() if facts.state in ("new", "learning", "stable")}
-        each_word = [summaries[word].unrest if word in known else UNKNOWN for word in unfinished]
-        unrest = Unrest(*np.average(each_word, axis=0, weights=[facts.items for facts in unfinished.values()]).tolist())
-        if not unrest.settled(labels / len(lemmas)):
-            return Advice(False, f"{unrest}; {left}")
-        if target and (accuracy.high is None or accuracy.high >= target):
-            return Advice(False, f"predictions have settled, but only more audit items can confirm {target:.0%}")
-        shortfall = f", short of your target of {target:.0%}" if target else ""
-        return Advice(True, f"{unrest}{shortfall}; {left}")

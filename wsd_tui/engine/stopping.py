@@ -4,13 +4,16 @@ They compare successive models by kappa. That swings wildly where one sense has 
 label among hundreds changes little anyway, so we count the predictions that the last half of the labels changed.
 """
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
+from wsd_tui.domain import Word
+from wsd_tui.engine.engine import Engine
 from wsd_tui.engine.predicting import best_classes
-from wsd_tui.engine.trainer import Trainer
 from wsd_tui.features.rows import Array, Rows
+from wsd_tui.store.store import Store
 
 
 class Unrest(NamedTuple):
@@ -28,11 +31,32 @@ class Unrest(NamedTuple):
 
 
 UNKNOWN = Unrest(0.25, 0.25)
+FAST = 0.03  # the model learns fast while the last half of the labels changed more of its predictions than this
 FEWEST_LABELS = 5  # on a word, before it can count as settled
 
 
-def change(trainer: Trainer, pool: Rows, places: Array) -> float:
-    labels = len(trainer.training()[0])
-    models = trainer.model(), trainer.model(max(labels - max(labels // 2, 3), 0))
-    now, earlier = (best_classes(model, model.survey(pool)[places]) for model in models)
-    return float(np.mean(np.array(now) != np.array(earlier)))
+def unlabelled_window(engine: Engine, word: Word) -> tuple[Rows, Array, Array]:
+    """The part of a pool that is looked at, the places in it of unlabelled items, and how many uses each has."""
+    keys, rows = engine.window(word)
+    places = engine.trainer(word).places_without(engine.store.ledger(word).labels)
+    places = places if len(places) else np.arange(len(keys))
+    return rows, places, engine.store.items(word).counts(keys[place] for place in places)
+
+
+def unrest(engine: Engine, word: Word) -> Unrest:
+    rows, places, uses = unlabelled_window(engine, word)
+    trainer = engine.trainer(word)
+    model, labels = trainer.model(), len(trainer.training().examples)
+    if not model.classes:
+        return UNKNOWN
+    now = model.survey(rows)[places]
+    doubt = float(uses @ (1 - now.max(axis=1)) / uses.sum())
+    if not labels:
+        return Unrest(doubt, doubt)
+    earlier = trainer.model(max(labels - max(labels // 2, 3), 0))
+    before = best_classes(earlier, earlier.survey(rows)[places])
+    return Unrest(float(np.mean(np.array(best_classes(model, now)) != np.array(before))), doubt)
+
+
+def overall(store: Store, each_word: Mapping[Word, Unrest]) -> Unrest:
+    return Unrest(*np.average([*each_word.values()], axis=0, weights=[store.words()[w] for w in each_word]).tolist())

@@ -2,26 +2,31 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import compress
 
 import numpy as np
 from msgspec import Struct
 
-from wsd_tui.domain import NULL_CLASSES, Label, Word, counted
-from wsd_tui.engine.audit import FEWEST, Audit
+from wsd_tui.domain import Label, Word, counted
+from wsd_tui.engine import frequencies
+from wsd_tui.engine.accuracy import Gauge, right_classes
+from wsd_tui.engine.audit import Audit
 from wsd_tui.engine.engine import Engine
-from wsd_tui.engine.predicting import best_classes
+from wsd_tui.engine.forecast import Outlook
+from wsd_tui.engine.predicting import best_classes, confidences, honest_predictions
 from wsd_tui.engine.status import Estimate, SenseFacts, State, WordFacts
-from wsd_tui.engine.stopping import FEWEST_LABELS, UNKNOWN, Unrest, change
+from wsd_tui.engine.stopping import FEWEST_LABELS, UNKNOWN, Unrest, unrest
 from wsd_tui.engine.trainer import Trainer
-from wsd_tui.metrics.intervals import wilson
+from wsd_tui.metrics.frequencies import Evidence, shares
 
-NOTABLE = 0.1  # the predicted share from which an outcome that has no label is listed with the senses
+GLANCE = 400  # items of the pool that a forecast looks at
 
 
 class Checkpoint(Struct, frozen=True):
     clock: int  # of its last label
     hits: str  # "1" or "0" for each use in the word's audit sample
     gold_hits: int
+    outlook: Outlook = Outlook()
 
 
 class Summary(Struct, frozen=True):
@@ -32,25 +37,6 @@ class Summary(Struct, frozen=True):
     unrest: Unrest = UNKNOWN
 
 
-def estimate(hits: int, n: int, fewest: int = FEWEST) -> Estimate:
-    return Estimate(hits / n, *wilson(hits, n), n) if n >= fewest else Estimate(n=n)
-
-
-def honest_predictions(trainer: Trainer, keys: Sequence[str], count: int | None = None) -> list[str]:
-    """What the model of the first `count` labels says of labelled items, never knowing an item's own label."""
-    examples, rows = trainer.training()
-    if not keys:
-        return []
-    count = len(examples) if count is None else count
-    model = trainer.model(count)
-    place = {example.key: n for n, example in enumerate(examples)}
-    later = sorted({place[key] for key in keys if place[key] >= count})
-    answers = dict(zip(later, best_classes(model, model.probabilities(rows[later])), strict=True)) if later else {}
-    if any(place[key] < count for key in keys):
-        answers.update(enumerate(best_classes(model, model.left_out())))
-    return [answers[place[key]] for key in keys]
-
-
 def _counts(total: int) -> Iterator[int]:
     count = 0
     while count < total:
@@ -59,66 +45,66 @@ def _counts(total: int) -> Iterator[int]:
     yield total
 
 
-def summarise(engine: Engine, audit: Audit, word: Word) -> Summary:
-    store, trainer = engine.store, engine.trainer(word)
-    examples, labels = trainer.training()[0], store.labels(word)
-    sample = [key for _, key in audit.sample(word)[0]] if word in store.words() else []
+def outlook(engine: Engine, word: Word, sample: Sequence[str], count: int | None = None) -> Outlook:
+    """What the model of the first `count` labels expects, and how it has fared on the audit items among them."""
+    trainer = engine.trainer(word)
+    if len(trainer.senses) < 2 or word not in engine.store.words():
+        return Outlook()
+    model, given = trainer.model(count), {each.key: each.label for each in trainer.training().examples[:count]}
+    keys, rows = engine.window(word)
+    pool = model.probabilities(rows[:GLANCE])
+    own = [place for place, key in enumerate(keys[:GLANCE]) if key in given]
+    pool[own] = trainer.probabilities([keys[place] for place in own], count)
+    tried = [key for key in sample if key in given]
+    probabilities = trainer.probabilities(tried, count)
+    answers = best_classes(model, probabilities)
+    hits = sum(answer in given[key] for key, answer in zip(tried, answers, strict=True))
+    confidence = float(np.mean(confidences(model, pool, best_classes(model, pool))))
+    return Outlook(
+        engine.store.words()[word], confidence, len(tried), hits - sum(confidences(model, probabilities, answers))
+    )
+
+
+def summarise(engine: Engine, audit: Audit, gauge: Gauge, word: Word) -> Summary:
+    store, trainer, in_pool = engine.store, engine.trainer(word), word in engine.store.words()
+    examples, labels = trainer.training().examples, store.labels(word)
+    sample = [key for _, key in audit.sample(word)[0]] if in_pool else []
+    right = [right_classes(store, word, key) for key in sample]
     gold = store.gold(word) if len(trainer.senses) > 1 else []
     gold_rows = trainer.rows([item for item, _ in gold])
 
     def checkpoint(count: int, answers: Sequence[str], gold_answers: Sequence[str]) -> Checkpoint:
         return Checkpoint(
             examples[count - 1].clock if count else 0,
-            "".join("1" if answer in labels[key] else "0" for key, answer in zip(sample, answers, strict=True)),
+            "".join("1" if answer in label else "0" for label, answer in zip(right, answers, strict=True)),
             sum(answer in label for (_, label), answer in zip(gold, gold_answers, strict=True)),
+            outlook(engine, word, sample, count),
         )
 
     checkpoints = []
-    for count in _counts(len(examples)) if sample or gold else [len(examples)]:
+    for count in _counts(len(examples)):
         engine.pause()
-        gold_answers = []
-        if gold:
-            model = trainer.model(count)
-            gold_answers = best_classes(model, model.probabilities(gold_rows))
+        model = trainer.model(count)
+        gold_answers = best_classes(model, model.probabilities(gold_rows)) if gold else []
         checkpoints.append(checkpoint(count, honest_predictions(trainer, sample, count), gold_answers))
-    shares, unrest, unlabelled = _expectations(engine, word, labels)
-    commonest = max(shares, key=shares.__getitem__, default="")
-    state, advice = _state(len(trainer.senses), len(labels), unrest, unlabelled)
+    classes, found = trainer.model().classes, frequencies.evidence(engine, audit, word)
+    rest = found.unlabelled * found.predicted.sum(axis=0) / max(len(found.predicted), 1)
+    share = dict(zip(classes, ((found.known + rest) / max(store.items(word).uses, 1)).tolist(), strict=True))
+    commonest = max(share, key=share.__getitem__, default="")
+    restless = unrest(engine, word) if found.unlabelled else UNKNOWN
     facts = WordFacts(
         str(word),
         len(store.items(word)),
         len(labels),
-        state,
-        advice,
-        round(unlabelled * unrest.doubt, 1) if trainer.senses else None,
-        estimate(checkpoints[-1].hits.count("1"), len(sample)) if len(trainer.senses) > 1 else Estimate(),
-        tuple(_sense_facts(trainer, labels, sample, shares)),
-        round(shares.get("none", 0.0) / max(1 - shares.get("not-word", 0.0), 0.1), 3) if trainer.senses else 0.0,
+        *_state(len(trainer.senses), len(labels), restless, found.unlabelled),
+        round(found.unlabelled * restless.doubt, 1) if trainer.senses else None,
+        gauge.tally(word).estimate() if len(trainer.senses) > 1 else Estimate(),
+        tuple(_sense_facts(trainer, labels, found)),
+        round(share.get("none", 0.0) / max(1 - share.get("not-word", 0.0), 0.1), 3) if trainer.senses else 0.0,
+        round(share.get("not-word", 0.0), 3),
     )
     baseline = checkpoint(0, [commonest] * len(sample), [commonest] * len(gold))
-    return Summary(facts, tuple(checkpoints), baseline, len(gold), unrest)
-
-
-def _expectations(engine: Engine, word: Word, labels: dict[str, Label]) -> tuple[dict[str, float], Unrest, int]:
-    """Each class's share of the corpus, with labels as given and the rest as predicted; and the unlabelled uses."""
-    items, trainer = engine.store.items(word), engine.trainer(word)
-    model, unlabelled = trainer.model(), items.uses
-    totals, unrest = dict.fromkeys(model.classes, 0.0), UNKNOWN
-    for label, count in zip(labels.values(), items.counts(labels).tolist(), strict=True):
-        unlabelled -= count
-        for each in label:
-            totals[each] = totals.get(each, 0.0) + count / len(label)
-    if unlabelled and model.classes:
-        keys, rows = engine.window(word)
-        places = trainer.places_without(labels)
-        places = places if len(places) else np.arange(len(keys))
-        weights = items.counts(keys[place] for place in places)
-        probabilities = model.survey(rows)[places]
-        for each, mean in zip(model.classes, (weights @ probabilities / weights.sum()).tolist(), strict=True):
-            totals[each] += unlabelled * mean
-        doubt = float(weights @ (1 - probabilities.max(axis=1)) / weights.sum())
-        unrest = Unrest(change(trainer, rows, places) if labels else doubt, doubt)
-    return {each: total / max(items.uses, 1) for each, total in totals.items()}, unrest, unlabelled
+    return Summary(facts, tuple(checkpoints), baseline, len(gold), restless)
 
 
 def _state(senses: int, labels: int, unrest: Unrest, unlabelled: int) -> tuple[State, str]:
@@ -134,24 +120,17 @@ def _state(senses: int, labels: int, unrest: Unrest, unlabelled: int) -> tuple[S
     return "learning", f"go on: {unrest}; {remaining}"
 
 
-def _sense_facts(
-    trainer: Trainer, labels: dict[str, Label], sample: list[str], shares: dict[str, float]
-) -> Iterator[SenseFacts]:
-    names = trainer.inventory.names(trainer.word.pos)
+def _sense_facts(trainer: Trainer, labels: dict[str, Label], found: Evidence) -> Iterator[SenseFacts]:
+    classes, names = trainer.model().classes, trainer.inventory.names(trainer.word.pos)
+    listed = frequencies.listed(classes, found)
+    if not listed.any():
+        return
     answers = dict(zip(labels, honest_predictions(trainer, list(labels)), strict=True))
-    items = trainer.store.items(trainer.word)
-    unlabelled = 1 - int(items.counts(labels).sum()) / max(items.uses, 1)
     glosses = {sense.id: sense.gloss for sense in trainer.senses}
-    shown = (each for each in NULL_CLASSES if shares.get(each, 0) >= NOTABLE or (each,) in labels.values())
-    for each in [*glosses, *(each for each in shown if glosses or each != "none" or (each,) in labels.values())]:
+    estimates, _, lows, highs = (column.tolist() for column in shares(found, listed))
+    for each, *figures in zip(compress(classes, listed), estimates, lows, highs, strict=True):
         own = [key for key, label in labels.items() if each in label]
         wrong = Counter(names[answers[key]] for key in own if answers[key] not in labels[key])
-        # The interval rests on the audit sample and on what is known for sure, never on the model.
-        known = sum(n / len(labels[k]) for k, n in zip(own, items.counts(own).tolist(), strict=True))
-        known /= max(items.uses, 1)
-        low, high = wilson(sum(each in labels[key] for key in sample), len(sample)) if sample else (0.0, 1.0)
-        low, high = (min(max(bound, known), known + unlabelled) for bound in (low, high))
-        share = shares.get(each, 0.0)
-        frequency = Estimate(share, min(low, share), max(high, share), len(sample))
         recall = 1 - wrong.total() / len(own) if own else None
+        frequency = Estimate(figures[0], figures[1], figures[2], len(found.residuals))
         yield SenseFacts(names[each], glosses.get(each, ""), len(own), recall, frequency, dict(wrong.most_common()))

@@ -1,10 +1,13 @@
 """One word's model, kept in step with its labels."""
 
+import heapq
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from copy import copy
 from functools import cached_property
 from itertools import compress, islice, repeat
 from operator import attrgetter, ne
+from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
@@ -26,6 +29,10 @@ Corpus = Callable[[Word], Sequence[Record]]
 STEP = 1024  # labelled items that are read at once
 SAMPLE = 128
 SMALLEST_SAMPLE = 16
+MOST_MACHINE = 1000  # labels of a word that are learnt from; more of one machine teach little but its errors
+MACHINE_WEIGHT = 0.25  # of a machine's label, where a person's has 1
+MACHINE_WORTH = 50  # all of a word's machine labels weigh at most so much, so that people can overrule them
+REFUTING = 3  # corrections, if they are most of the answers to a machine's labels of one sense
 
 
 class Example(Struct, frozen=True, order=True, gc=False):
@@ -33,6 +40,11 @@ class Example(Struct, frozen=True, order=True, gc=False):
     word: Word
     label: Label
     clock: int
+
+
+class Labelled(NamedTuple):
+    examples: list[Example]
+    rows: Rows
 
 
 class Trainer:
@@ -56,8 +68,7 @@ class Trainer:
         self.specs = tuple(specs) or store.features(word) or settings.features
         self.edition = store.version(word)[0]
         self._judged = -1
-        self._examples: list[Example] = []
-        self._rows = NO_ROWS
+        self._people = self._machines = Labelled([], NO_ROWS)
         self._models: dict[int, Model] = {}
         self._guide: tuple[int, Model] | None = None
         self._window: list[str] = []
@@ -111,20 +122,46 @@ class Trainer:
             self.word, self.senses, source, sample, self.featuriser, self.specs, self.settings, aliases, self.trust
         )
 
-    def training(self) -> tuple[list[Example], Rows]:
-        """The labels, oldest first, with their features."""
+    def training(self) -> Labelled:
+        """People's labels, oldest first, with their features."""
         judged = self.store.version(self.word)[1]
         if self._judged != judged:
+            guesses = self._credible()  # keys are hashes, so the smallest are a random sample
+            machines = [Example(key, self.word, guesses[key], 0) for key in heapq.nsmallest(MOST_MACHINE, guesses)]
+            if machines != self._machines.examples:
+                self._machines, self._models = self._with_rows(machines, self._machines), {}
             examples = self._gathered()
-            differing = compress(range(len(examples)), map(ne, examples, self._examples))
-            same = next(differing, min(len(examples), len(self._examples)))
-            rows = self._rows[:same]
-            for start in range(same, len(examples), STEP):
-                rows = Rows.stack([rows, self.rows(self._items(examples[start : start + STEP]))])
-            self._rows = rows
+            differing = compress(range(len(examples)), map(ne, examples, self._people.examples))
+            same = next(differing, min(len(examples), len(self._people.examples)))
             self._models = {size: model for size, model in self._models.items() if size <= same}
-            self._examples, self._judged = examples, judged
-        return self._examples, self._rows
+            self._people, self._judged = self._with_rows(examples, self._people), judged
+        return self._people
+
+    def _credible(self) -> dict[str, Label]:
+        """The machine labels, without those of a sense that people keep overruling."""
+        ledger, guesses = self.store.ledger(self.word), self.store.machine_labels(self.word)
+        tried, overruled = Counter[Label](), Counter[Label]()
+        for key, label in ledger.labels.items() if guesses else ():
+            if not ledger.checked(key):  # a check picks out errors, so it says nothing of their share
+                guess = ledger.machine_label(key)
+                tried[guess] += 1
+                overruled[guess] += set(guess).isdisjoint(label)
+        refuted = {guess for guess, count in overruled.items() if count >= REFUTING and 2 * count > tried[guess]}
+        return {key: guess for key, guess in guesses.items() if guess not in refuted}
+
+    def machine_training(self) -> Labelled:
+        """The machine labels that every model of the word starts from."""
+        self.training()
+        return self._machines
+
+    def _with_rows(self, examples: list[Example], known: Labelled) -> Labelled:
+        """Only the items that are not `known` are read."""
+        places = {example.key: place for place, example in enumerate(known.examples)}
+        new = [example for example in examples if example.key not in places]
+        places.update((example.key, place) for place, example in enumerate(new, len(known.rows)))
+        read = [self.rows(self._items(new[start : start + STEP])) for start in range(0, len(new), STEP)]
+        rows, order = Rows.stack([known.rows, *read]), [places[example.key] for example in examples]
+        return Labelled(examples, rows if order == list(range(len(rows))) else rows[order])
 
     def _gathered(self) -> list[Example]:
         examples: list[Example] = []
@@ -143,14 +180,40 @@ class Trainer:
 
     def model(self, count: int | None = None) -> Model:
         """The model of all labels, or the one there was after the first `count`."""
-        examples, rows = self.training()
+        examples = self.training().examples
         count = len(examples) if count is None else count
         if count not in self._models:
-            if sum(self._models) > 3000 or len(self._models) > 40:
+            if sum(self._models) + len(self._models) * len(self._machines.examples) > 3000 or len(self._models) > 40:
                 self._models.clear()
-            labels = [example.label for example in examples[:count]]
-            self._models[count] = self.learner.fit(rows if count == len(rows) else rows[:count], labels)
+            self._models[count] = self.fit(np.arange(count))
         return self._models[count]
+
+    def fit(self, places: Array, learner: Learner | None = None) -> Model:
+        """The model of the machine labels, followed by some of people's."""
+        (examples, rows), (guesses, guessed) = self.training(), self._machines
+        rows = rows if len(places) == len(rows) else rows[places]
+        labels = [example.label for example in (*guesses, *map(examples.__getitem__, places.tolist()))]
+        weights = np.ones(len(labels))
+        if guesses:
+            rows = Rows.stack([guessed, rows])
+            weights[: len(guesses)] = min(MACHINE_WEIGHT, MACHINE_WORTH / len(guesses))
+        return (learner or self.learner).fit(rows, labels, weights)
+
+    def probabilities(self, keys: Sequence[str], count: int | None = None) -> Array:
+        """What the model of the first `count` labels says of items of the pool, never knowing an item's own label."""
+        (examples, rows), model = self.training(), self.model(count)
+        learnt = [*self._machines.examples, *examples[:count]]
+        own = {example.key: place for place, example in enumerate(learnt)}
+        read = {example.key: place for place, example in enumerate(examples)}
+        found: dict[str, Array] = {}
+        if left_out := [key for key in keys if key in own]:
+            found.update(zip(left_out, model.left_out()[[own[key] for key in left_out]], strict=True))
+        if later := [key for key in keys if key in read and key not in own]:
+            found.update(zip(later, model.probabilities(rows[[read[key] for key in later]]), strict=True))
+        if others := [key for key in keys if key not in found]:
+            others_rows = self.rows(self.store.items(self.word).get(others))
+            found.update(zip(others, model.probabilities(others_rows), strict=True))
+        return np.array([found[key] for key in keys]).reshape(len(keys), len(model.classes))
 
     def guide(self) -> Model:
         """The model that chooses questions. It leaves out audit labels, unless they are most of the labels.
@@ -158,13 +221,13 @@ class Trainer:
         Otherwise it would ask less about whatever an audit item has taught, that item would fare worse
         left out than an unseen one, and the accuracy estimate would run low.
         """
-        examples, rows = self.training()
+        examples = self.training().examples
         audited = self.store.ledger(self.word).audited
         places = [place for place, each in enumerate(examples) if each.key not in audited] if audited else []
         if len(places) == len(examples) or 2 * len(places) < len(examples):
             return self.model()
         if self._guide is None or self._guide[0] != self._judged:
-            self._guide = self._judged, self._guiding.fit(rows[places], [examples[place].label for place in places])
+            self._guide = self._judged, self.fit(np.array(places), self._guiding)
         return self._guide[1]
 
     @cached_property
@@ -195,6 +258,6 @@ class Trainer:
     @property
     def weight(self) -> int:
         """Roughly the bytes that it holds: its rows, and matrices that are square in the labels up to a limit."""
-        labels, window = len(self._examples), len(self._window)
+        labels, window = len(self._people.examples) + len(self._machines.examples), len(self._window)
         square = min(labels, MOST_EXACT) * (8 * min(labels, MOST_EXACT) + window) * 5
         return 7000 * (30 + window + labels) + square

@@ -22,9 +22,8 @@ def splits(trainer: Trainer, folds: int = FOLDS) -> Iterator[tuple[Array, Array]
 
 
 def held_out(trainer: Trainer, train: Array, test: Array) -> list[str]:
-    examples, rows = trainer.training()
-    model = trainer.learner.fit(rows[train], [examples[place].label for place in train])
-    return best_classes(model, model.probabilities(rows[test]))
+    model = trainer.fit(train)
+    return best_classes(model, model.probabilities(trainer.training().rows[test]))
 
 
 def predictions(trainer: Trainer, folds: int = FOLDS) -> list[str]:

@@ -8,8 +8,7 @@ from msgspec.structs import asdict
 
 from wsd_tui.domain import Item, Label, Progress, Word, WsdError
 from wsd_tui.engine.engine import Engine
-from wsd_tui.engine.predicting import best_classes, confidences, rows_by_word
-from wsd_tui.engine.summary import honest_predictions
+from wsd_tui.engine.predicting import best_classes, confidences, honest_predictions, rows_by_word
 from wsd_tui.engine.trainer import Trainer
 from wsd_tui.experiments import crossval
 from wsd_tui.features.rows import Rows
@@ -23,7 +22,7 @@ class Evaluation(Scores, frozen=True):
 
     method: str
     calibration_error: float | None
-    baselines: dict[str, float]  # "commonest sense" is each word's commonest in the scored items themselves
+    baselines: dict[str, float]  # "commonest sense" is each word's commonest in the gold items, or in the other folds
     lemmas: dict[str, Scores]
 
 
@@ -34,6 +33,7 @@ class _Answers(NamedTuple):
     confidences: list[float]
     first: str
     unlearnt: list[str]  # by the model of no labels
+    commonest_hits: int
 
 
 def gold_rows(engine: Engine, gold: Gold, *, keep: bool = False) -> Iterator[tuple[Word, list[int], Rows]]:
@@ -43,9 +43,9 @@ def gold_rows(engine: Engine, gold: Gold, *, keep: bool = False) -> Iterator[tup
 
 
 def _answers(
-    trainer: Trainer, truth: list[Label], predicted: list[str], confidences: list[float], rows: Rows
+    trainer: Trainer, truth: list[Label], predicted: list[str], confidences: list[float], rows: Rows, commonest: int
 ) -> _Answers:
-    names, unlearnt = trainer.inventory.names(trainer.word.pos), trainer.model(0)
+    names, unlearnt = trainer.inventory.names(trainer.word.pos), trainer.learner.fit(rows[:0], [])
     return _Answers(
         trainer.word,
         [tuple(names[each] for each in label) for label in truth],
@@ -53,6 +53,7 @@ def _answers(
         confidences,
         trainer.senses[0].name if trainer.senses else "",
         [names[each] for each in best_classes(unlearnt, unlearnt.probabilities(rows))],
+        commonest,
     )
 
 
@@ -65,7 +66,8 @@ def on_gold(engine: Engine, gold: Gold, progress: Progress) -> Evaluation:
             progress("Scoring lemmas", done, total)
             trainer = engine.trainer(word)
             probabilities = trainer.model().probabilities(rows)
-            keys, trained = [gold[p][0].key for p in places], {each.key for each in trainer.training()[0]}
+            keys, truth = [gold[place][0].key for place in places], [gold[place][1] for place in places]
+            trained = {each.key for each in (*trainer.training().examples, *trainer.machine_training().examples)}
             seen = [key for key in keys if key in trained]
             left_out = dict(zip(seen, honest_predictions(trainer, seen), strict=True))
             best = [
@@ -73,7 +75,7 @@ def on_gold(engine: Engine, gold: Gold, progress: Progress) -> Evaluation:
                 for k, each in zip(keys, best_classes(trainer.model(), probabilities), strict=True)
             ]
             sure = [] if seen else confidences(trainer.model(), probabilities, best)
-            yield _answers(trainer, [gold[place][1] for place in places], best, sure, rows)
+            yield _answers(trainer, truth, best, sure, rows, commonest_hits(truth))
 
     return _evaluation("gold", answers())
 
@@ -87,7 +89,13 @@ def cross_validated(engine: Engine, folds: int, progress: Progress) -> Evaluatio
             examples, rows = trainer.training()
             own = [place for place, example in enumerate(examples) if example.word == word]
             predicted = crossval.predictions(trainer, folds)
-            yield _answers(trainer, [examples[p].label for p in own], [predicted[p] for p in own], [], rows[own])
+            hits = 0
+            for train, test in crossval.splits(trainer, folds):
+                counts = Counter(each for place in train for each in examples[place].label)
+                commonest = max(trainer.model().classes, key=counts.__getitem__)
+                hits += sum(commonest in examples[place].label for place in test if examples[place].word == word)
+            truth = [examples[place].label for place in own]
+            yield _answers(trainer, truth, [predicted[place] for place in own], [], rows[own], hits)
 
     if folds < 2:
         raise WsdError("cross-validation needs two or more folds")
@@ -108,7 +116,7 @@ def _evaluation(method: str, answers: Iterable[_Answers]) -> Evaluation:
     )
     hits = {
         "first sense": sum(each.first in label for each in words for label in each.truth),
-        "commonest sense": sum(commonest_hits(each.truth) for each in words),
+        "commonest sense": sum(each.commonest_hits for each in words),
         "source only": sum(a in label for each in words for a, label in zip(each.unlearnt, each.truth, strict=True)),
     }
     rated = [each for each in words if each.confidences]

@@ -21,7 +21,7 @@ def _gold(space: Workspace, records: Iterable[Record]) -> list[tuple[Item, Label
         draft.copy_in(item.word)
         senses = tuple(dict.fromkeys(draft.find(item.word, name) or f"?:{name}" for name in record.senses))
         label = joined(senses, record.outcome)
-        if label:
+        if label and not record.machine:
             gold.append((item, label))
     return gold
 

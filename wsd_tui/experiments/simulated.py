@@ -39,7 +39,7 @@ def setup(space: Workspace, pool: Inputs | None, test: Inputs | None, reading: R
     )
     found = list(entries(several(pool), reading, projects=True) if pool else export.labelled(space))
     others = [each for each in found if not isinstance(each, Record)]
-    records = [each for each in found if isinstance(each, Record) and each.label]
+    records = [each for each in found if isinstance(each, Record) and each.label and not each.machine]
     if not records:
         raise WsdError("a simulation needs labels to answer from; give a labelled file, or label some items")
     tests: Inputs | None = test

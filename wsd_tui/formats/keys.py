@@ -100,5 +100,5 @@ def _beside(path: Path | None, or_only_one: bool) -> Path | None:
 def write(rows: Iterable[Row], stream: BinaryIO) -> None:
     for record, prediction in rows:
         names = answers(record) if prediction is None else [spelt(prediction.predicted or "U")]
-        if names:
+        if names and (prediction or not record.machine):  # a key could not mark a machine's label
             stream.write(f"{spelt(record.item.id or record.item.key)} {' '.join(names)}\n".encode())

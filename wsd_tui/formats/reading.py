@@ -48,6 +48,7 @@ class Reading:
     encoding: str | None = None  # otherwise the bytes tell
     lines: Lines | None = None  # otherwise each paragraph tells
     labels: bool = True  # False: labels and key files are neither read nor checked
+    machine: bool = False  # all labels are a machine's
     mark_fragments: bool = False  # tell a document's whole sentences from the rest, which takes time
     keep_columns: bool = False  # a row's own fields come back, even those that have one of our names
     known: Callable[[str], Sequence[Word]] = _nothing  # the project's words that a written form may be

@@ -38,6 +38,7 @@ def to_wire(record: Record, prediction: Prediction | None = None) -> dict[str, A
         "sense": record.senses[0] if len(record.senses) == 1 else list(record.senses),
         "outcome": record.outcome,
         "annotator": record.annotator,
+        "machine": record.machine,
         "flag": record.flag,
         "note": record.note,
         **dict.fromkeys(record.marks, True),
@@ -53,7 +54,7 @@ def to_wire(record: Record, prediction: Prediction | None = None) -> dict[str, A
     if prediction is not None:
         wire |= msgspec.structs.asdict(prediction)
     for name, value in (item.extra or {}).items():
-        wire[f"input_{name}" if name in wire else name] = value
+        wire[f"input_{name}" if name in wire or (name == "machine" and record.stamp) else name] = value
     return wire
 
 
@@ -174,11 +175,14 @@ def _label(ours: Mapping[str, Any]) -> dict[str, Any]:
 def _exported(ours: Mapping[str, Any], extra: dict[str, Any]) -> dict[str, Any]:
     """Take an export's stamp and marks out of a row's other fields."""
     stamp = extra.pop(stamps.FIELD, None)
+    # Without a stamp, a column of that name is ours only if it says true or false.
+    ours_too = stamp or str(extra.get("machine")).strip().lower() in ("true", "false", "")
+    machine = {"machine": is_true(extra.pop("machine", None))} if ours_too else {}
     if not stamp:
-        return {}
+        return machine
     marks = tuple(mark for mark in stamps.MARKS if is_true(extra.pop(mark, None)))
     emptied = {"flag": not is_true(ours.get("flag")), "note": not ours.get("note")}
-    return {
+    return machine | {
         "stamp": str(stamp),
         "marks": marks,
         "blank": tuple(name for name in emptied if name in ours and emptied[name]),

@@ -81,17 +81,17 @@ class Learner(ABC):
 
     @abstractmethod
     def train(self, rows: Rows, targets: Array, classes: tuple[str, ...]) -> Model:
-        """`targets` has a column for each class, and each row sums to one. There may be no rows."""
+        """`targets` has a column for each class. A row, if any, sums to one, or less for a machine's label."""
 
     @staticmethod
     def restore(arrays: Mapping[str, Array]) -> Model:
         """The model that gave these arrays."""
         raise WsdError("this learner's models cannot be restored; export one of the default learner")
 
-    def fit(self, rows: Rows, labels: Sequence[Label]) -> Model:
+    def fit(self, rows: Rows, labels: Sequence[Label], weights: Array | None = None) -> Model:
         seen = {*self.outcomes, *(name for label in set(labels) for name in label)}
         classes = (*self.sense_ids, *(name for name in NULL_CLASSES if name in seen))
-        targets = shares(labels, classes)
+        targets = shares(labels, classes) * (1 if weights is None else weights[:, None])
         with one_thread():
             model = self.train(rows, targets, classes)
         model.classes, model.label_count = classes, len(labels)

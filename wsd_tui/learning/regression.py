@@ -35,17 +35,20 @@ def common_rows(first: Rows, second: Rows) -> int:
 
 @dataclass(frozen=True, eq=False)
 class Basis:
-    """The training rows, with all that follows from them whatever their labels."""
+    """The training rows, with all that follows from them whatever their classes."""
 
     rows: Rows
     points: Points
     prior: Array
+    weights: Array  # a lighter row has a larger ridge, as a noisier observation would
     whitener: Array  # the inverse of the Cholesky factor of the kernel plus the ridge
     serials: Array  # equal in two bases for as long as one was grown from the other
 
     @classmethod
     def empty(cls, space: Space, senses: int) -> Self:
-        return cls(NO_ROWS, space.embed(NO_ROWS), np.zeros((0, senses)), np.zeros((0, 0)), np.zeros(0, int))
+        return cls(
+            NO_ROWS, space.embed(NO_ROWS), np.zeros((0, senses)), np.zeros(0), np.zeros((0, 0)), np.zeros(0, int)
+        )
 
     def __len__(self) -> int:
         return len(self.serials)
@@ -53,21 +56,21 @@ class Basis:
     def begins_with(self, other: "Basis") -> bool:
         return _agreement(self.serials, other.serials) == len(other)
 
-    def moved_to(self, rows: Rows, space: Space, prior: Callable[[Rows], Array]) -> "Basis":
+    def moved_to(self, rows: Rows, weights: Array, space: Space, prior: Callable[[Rows], Array]) -> "Basis":
         """The basis of `rows`. Nothing is computed again for the leading rows that it shares with this one."""
-        kept = common_rows(self.rows, rows)
+        kept = min(common_rows(self.rows, rows), _agreement(self.weights, weights))
         old = self.whitener[:kept, :kept]
         if kept == len(rows):
-            return Basis(rows, self.points[:kept], self.prior[:kept], old, self.serials[:kept])
+            return Basis(rows, self.points[:kept], self.prior[:kept], weights, old, self.serials[:kept])
         added = rows[kept:]
         new = space.embed(added)
         points = Points(grown(self.points.dense[:kept], new.dense), rows.columns, rows.ends)
         kernel = new.kernel(points) + BIAS
         cross = old @ kernel[:kept]
-        corner = np.linalg.inv(np.linalg.cholesky(kernel[kept:] + RIDGE * np.eye(len(new)) - cross.T @ cross))
+        corner = np.linalg.inv(np.linalg.cholesky(kernel[kept:] + np.diag(RIDGE / weights[kept:]) - cross.T @ cross))
         whitener = grown(old, np.concatenate([-corner @ (cross.T @ old), corner], axis=1))
         serials = np.append(self.serials[:kept], np.full(len(new), next(_serials)))
-        return Basis(rows, points, np.concatenate([self.prior[:kept], prior(added)]), whitener, serials)
+        return Basis(rows, points, np.concatenate([self.prior[:kept], prior(added)]), weights, whitener, serials)
 
     def solve(self, targets: Array) -> Array:
         """The weight of each row's kernel function, for each column of targets."""

@@ -70,8 +70,8 @@ class _ExactModel(RidgeModel):
     """Ranks a pool through its kernel with the labelled rows, to which each label adds only one row."""
 
     def __init__(self, learner: "RidgeLearner", classes: tuple[str, ...], basis: Basis, targets: Array) -> None:
-        self.errors = errors = learner.prior.errors(basis.prior, targets)
-        counts, weights = targets.sum(axis=0), learner.schedule.after(round(targets.sum()))
+        self.errors = errors = learner.prior.errors(basis.prior, targets / basis.weights[:, None])
+        counts, weights = targets.sum(axis=0), learner.schedule.after(round(targets.sum(), 3))
         super().__init__(classes, learner.prior, learner.space, counts, weights, partial(basis.linear, errors))
         self._learner, self._basis = learner, basis
         self._surveys: WeakKeyDictionary[Rows, Array] = WeakKeyDictionary()
@@ -133,9 +133,10 @@ class RidgeLearner(Learner):
             unchanged = _ExactModel(self, classes, self._basis, targets[:0])
             unchanged.left_out = partial(unchanged.probabilities, rows)
             return unchanged
-        counts = targets.sum(axis=0)
+        counts, weights = targets.sum(axis=0), targets.sum(axis=1).round(6)
+        weights[weights == 0] = 1  # a label of no class that the word has
         if len(rows) <= MOST_EXACT:
-            basis = self._basis.moved_to(rows, self.space, self.prior.scores)
+            basis = self._basis.moved_to(rows, weights, self.space, self.prior.scores)
             if not self._basis.begins_with(basis):  # a fit of earlier labels, for a curve, is not kept
                 self._basis = basis
             exact = _ExactModel(self, classes, basis, targets)
@@ -144,23 +145,22 @@ class RidgeLearner(Learner):
             corrections: Callable[[], Array] = partial(basis.left_out, exact.errors)
         else:
             scores = self.prior.scores(rows)
-            errors = self.prior.errors(scores, targets)
-            blocks = Moments.of_blocks(rows, errors, self.space, self._moments)
+            errors = self.prior.errors(scores, targets / weights[:, None])
+            blocks = Moments.of_blocks(rows, errors, weights, self.space, self._moments)
             if self._moments is None or len(self._moments.rows) <= len(rows):
                 self._moments = blocks
-            weights = self.schedule.after(round(counts.sum()))
-            model = RidgeModel(
-                classes, self.prior, self.space, counts, weights, lambda: blocks.extended(rows, errors).linear()
-            )
+            moments = partial(blocks.extended, rows, errors, weights)
+            terms = self.schedule.after(round(counts.sum()))
+            model = RidgeModel(classes, self.prior, self.space, counts, terms, lambda: moments().linear())
 
             def corrections() -> Array:
-                return blocks.extended(rows, errors).left_out()
+                return moments().left_out()
 
         @cache
         @one_thread()
         def left_out() -> Array:
-            weights = self.schedule.after(max(len(targets) - 1, 0))
-            return self.prior.blended(weights, scores, corrections(), counts - targets)
+            terms = self.schedule.after(weights.sum() - weights.min(initial=1) if len(weights) else 0)
+            return self.prior.blended(terms, scores, corrections(), counts - targets)
 
         model.left_out = left_out
         return model

@@ -16,6 +16,7 @@ class Pair(Struct, frozen=True):
     n: int
     raw: float
     kappa: float | None
+    ac1: float | None
 
 
 class Disagreement(Struct, frozen=True):
@@ -30,6 +31,7 @@ class Agreement(Struct, frozen=True):
     items: int  # those with at least two answers
     raw: float | None  # the share of an item's pairs of answers that agree, averaged over items
     alpha: float | None
+    ac1: float | None
     pairs: list[Pair]
     confusions: list[Disagreement]  # the commonest first
 
@@ -61,8 +63,25 @@ def krippendorff_alpha(units: Iterable[Mapping[str, Hashable] | Collection[Hasha
     return 1 - (totals.total() - 1) * observed / expected if expected else None
 
 
-def agreement(units: Sequence[Mapping[str, Hashable]]) -> Agreement:
-    """Every figure, from each item's answers by annotator."""
+def gwet_ac1(units: Iterable[Collection[Hashable]], categories: int = 0) -> float | None:
+    """Gwet (2008). Unlike kappa, it stays high where annotators agree and one answer is by far the commonest.
+
+    A unit holds the answers to one item. `categories` is how many answers there were to choose from.
+    """
+    rated = [unit for unit in units if len(unit) > 1]
+    shares: defaultdict[Hashable, float] = defaultdict(float)
+    for unit in rated:
+        for answer in unit:
+            shares[answer] += 1 / (len(unit) * len(rated))
+    categories = max(categories, len(shares))
+    if not rated or categories < 2:
+        return None
+    chance = sum(share * (1 - share) for share in shares.values()) / (categories - 1)
+    return (fmean(_raw(combinations(unit, 2)) for unit in rated) - chance) / (1 - chance)
+
+
+def agreement(units: Sequence[Mapping[str, Hashable]], categories: int = 0) -> Agreement:
+    """Every figure, from each item's answers by annotator and the number of possible answers."""
     answers: dict[tuple[str, str], list[tuple[Hashable, Hashable]]] = defaultdict(list)
     confusions: Counter[tuple[Hashable, ...]] = Counter()
     shares = []
@@ -76,8 +95,15 @@ def agreement(units: Sequence[Mapping[str, Hashable]]) -> Agreement:
         len(shares),
         fmean(shares) if shares else None,
         krippendorff_alpha(units),
+        gwet_ac1((unit.values() for unit in units), categories),
         [
-            Pair(*annotators, len(pairs), _raw(pairs), cohen_kappa(*zip(*pairs, strict=True)))
+            Pair(
+                *annotators,
+                len(pairs),
+                _raw(pairs),
+                cohen_kappa(*zip(*pairs, strict=True)),
+                gwet_ac1(pairs, categories),
+            )
             for annotators, pairs in sorted(answers.items())
         ],
         [Disagreement(x, y, count) for (x, y), count in confusions.most_common()],

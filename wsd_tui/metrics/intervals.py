@@ -1,18 +1,35 @@
 """How far a measured figure can be trusted."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from math import inf, sqrt
+
+Z = 1.959963984540054  # of a 95% interval
+_FEW = {1: 0.0513, 2: 0.3554, 3: 0.8177}  # the one-sided Poisson bounds of so many events
 
 
-@lru_cache(maxsize=4096)
-def wilson(hits: float, n: int) -> tuple[float, float]:
+def wilson(hits: float, n: float) -> tuple[float, float]:
     """The 95% score interval of a proportion (Wilson 1927). Without observations it is (0, 1)."""
     if n <= 0:
         return 0.0, 1.0
-    from scipy.stats import binomtest
+    centre, spread = hits + Z**2 / 2, Z * sqrt(max(hits * (n - hits), 0) / n + Z**2 / 4)
+    return (centre - spread) / (n + Z**2) if hits > 0 else 0.0, (centre + spread) / (n + Z**2) if hits < n else 1.0
 
-    low, high = binomtest(round(hits), n).proportion_ci(method="wilson")
-    return float(low), float(high)
+
+def of_population(hits: float, n: int, population: float = inf) -> tuple[float, float]:
+    """Wilson's interval for a sample drawn without replacement, which narrows as it exhausts its population.
+
+    With one to three hits or misses Wilson's is too short at that end, which Brown, Cai and DasGupta (2001) mend.
+    """
+    if n >= population:
+        return hits / n, hits / n
+    gain = 1 / (1 - n / population)
+    low, high = wilson(hits * gain, n * gain)
+    low, high = max(low - 0.5 / population, 0), min(high + 0.5 / population, 1)  # the truth is a whole number of uses
+    if (few := round(hits)) in _FEW:
+        low = min(low, _FEW[few] / n + few / population)
+    if (few := round(n - hits)) in _FEW:
+        high = max(high, 1 - _FEW[few] / n - few / population)
+    return low, high
 
 
 def paired_t_test(a: Sequence[float], b: Sequence[float]) -> float:

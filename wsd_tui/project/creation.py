@@ -39,7 +39,8 @@ class Options(TypedDict, total=False):
     encoder: str | Path | None
     analyser: str | None
     preset: str | None
-    audit_share: float | None
+    audit_share: float | str | None
+    precision: float | None
     relations: str | None
     learner: str | None
     adaptation: str | None

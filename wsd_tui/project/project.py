@@ -82,8 +82,8 @@ class Project:
     def _named(self, lemmas: Names) -> list[Word]:
         return [self.word(name) for name in _listed(lemmas)]
 
-    def _reading(self, *, labels: bool = True, **options: Unpack[ReadOptions]) -> Reading:
-        return Reading(self.settings.language, labels=labels, **options)
+    def _reading(self, **options: Unpack[ReadOptions]) -> Reading:
+        return Reading(self.settings.language, **options)
 
     # What it is
 
@@ -172,10 +172,11 @@ class Project:
         without_labels: bool = False,
         id_prefix: str = "",
         dry_run: bool = False,
+        machine: bool = False,
         **options: Unpack[ReadOptions],
     ) -> Added:
         """Add files, folders or items given as dicts, all or nothing."""
-        reading = self._reading(labels=not without_labels, **options)
+        reading = Reading(self.settings.language, labels=not without_labels, machine=machine, **options)
         more: dict[str, Any] = {"top": top, "role": role, "id_prefix": id_prefix, "dry_run": dry_run}
         return add.add(self._fresh(), sources, reading, lemmas=_listed(lemmas), **more)
 
@@ -230,6 +231,7 @@ class Project:
         lemma: str | None = None,
         mode: Mode = "model",
         seed: int | None = None,
+        with_senses: bool = False,
     ) -> list[dict[str, Any]]:
         """The items to label next. In a shared project they are kept from the others for two minutes."""
         if mode not in get_args(Mode) or count < 0:
@@ -239,10 +241,15 @@ class Project:
         taken = frozenset(claims.of_others())
         space = self._fresh()
         word = space.word(lemma) if lemma else None
-        questions = space.queue.next(Request(self.annotator, count, per_lemma, word, mode, taken=taken))
-        if self.settings.shared:
+        name, store = space.machine, self.store
+        machine = not store.asked(name) and any(name in store.ledger(each).machines for each in store.words())
+        machine &= name == self.annotator and mode == "model"
+        questions = space.queue.next(
+            Request(self.annotator, count, per_lemma, word, mode, taken=taken, machine=machine)
+        )
+        if self.settings.shared and not machine:
             claims.hold(question.item.key for question in questions if question.reason != "overlap")
-        return [to_wire(*export.asked(space, question)) | {"reason": question.reason} for question in questions]
+        return [export.asked(space, question, with_senses=with_senses) for question in questions]
 
     def held_by_others(self) -> int:
         """How many items other annotators have been given and not answered yet."""
@@ -254,6 +261,7 @@ class Project:
         sense: str | Sequence[str] | None = None,
         *,
         adjudicate: bool = False,
+        machine: bool = False,
         **more: Any,
     ) -> int:
         """Label an id, or many dicts with `id` and `sense` or `outcome`, all or nothing.
@@ -264,13 +272,13 @@ class Project:
             answer = dict(item) if isinstance(item, Mapping) else {"id": item}
             item = [answer | more | ({} if sense is None else {"sense": sense})]
         answers = ((f"answer {number}", answer) for number, answer in enumerate(item, 1))
-        return self.label_placed(answers, adjudicate=adjudicate)[0]
+        return self.label_placed(answers, adjudicate=adjudicate, machine=machine)[0]
 
     def label_placed(
-        self, answers: Iterable[tuple[str, Mapping[str, Any]]], *, adjudicate: bool = False
+        self, answers: Iterable[tuple[str, Mapping[str, Any]]], *, adjudicate: bool = False, machine: bool = False
     ) -> tuple[int, list[Sense]]:
         """Like `label`, with each answer after its place in a file. Also returns the senses that were made."""
-        return labels.label(self._fresh(), answers, ruling=adjudicate)
+        return labels.label(self._fresh(), answers, ruling=adjudicate, machine=machine)
 
     def label_lines(self, word: Word, keys: Sequence[str], label: Label | str) -> str:
         """Give many items one label, or the sense of a name, as one step. Says what it did."""

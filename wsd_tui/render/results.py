@@ -33,7 +33,9 @@ def evaluation(found: Evaluation, detailed: list[str]) -> Iterator[RenderableTyp
     rows += [("calibration error", f"{found.calibration_error:.3f}")] if found.calibration_error is not None else []
     yield table([f"{found.method}, {found.n:,} items", "accuracy"], rows)
     if found.method != "gold":
-        yield Text("Labels that the model chose are harder than most; `status` estimates accuracy on your corpus.")
+        yield Text(
+            "The model chose these items because they are the hard ones; `status` has the accuracy on your corpus."
+        )
     lemmas = [(word, f"{s.n:,}", _accuracy(s), f"{s.macro_f1:.3f}") for word, s in found.lemmas.items()]
     yield from ("", table(["lemma", ">items", ">accuracy", ">macro F1"], lemmas[:LEMMAS]))
     if len(lemmas) > LEMMAS:

@@ -324,7 +324,9 @@ class Session:
         """The person's latest answer for each item, newest first."""
         store, me, latest = self.project.store, self.project.annotator, dict[str, Judge]()
         mine = (e for e in store.latest() if isinstance(e, Judge) and store.person(e.judgement.annotator) == me)
-        for event in islice((event for event in mine if event.judgement.reason != "bulk"), most):
+        for event in islice(
+            (event for event in mine if event.judgement.reason != "bulk" and not event.judgement.machine), most
+        ):
             latest.setdefault(event.judgement.item, event)
         return [
             (

@@ -99,14 +99,26 @@ class Unfinished(Base, frozen=True, kw_only=True):
     stamp: str  # of the files as they were
 
 
-Event = Add | Judge | Define | Merge | Retire | Forms | Features | Overlap | Undo | Unfinished
+class TextSize(Struct, frozen=True):
+    file: str  # as the origins of its items name it
+    identity: str  # the same whenever the file is read
+    words: int
+
+
+class Searched(Base, frozen=True, kw_only=True):
+    """The raw text that the adds of this batch were found in. It counts as long as one of those does."""
+
+    sizes: tuple[TextSize, ...]
+
+
+Event = Add | Judge | Define | Merge | Retire | Forms | Features | Overlap | Undo | Unfinished | Searched
 by_clock = attrgetter("clock", "id")
 by_place = attrgetter("place", "clock", "id")
 
 
 def questioned(events: Iterable[Event]) -> Counter[str]:
-    """How many questions each annotator answered."""
-    answers = (event for event in events if isinstance(event, Judge) and not event.setup)
+    """How many questions each person answered."""
+    answers = (event for event in events if isinstance(event, Judge) and not (event.setup or event.judgement.machine))
     return Counter(
         event.annotator.casefold()
         for event in answers

@@ -46,11 +46,14 @@ def _counting(events: Iterable[Judge], live: Callable[[Judge], bool]) -> list[Ju
 
 def _identity(event: Judge) -> tuple[object, ...]:
     said = event.judgement
-    return said.item, said.annotator.casefold(), bool(said.label) or event.remarks, event.place
+    return said.item, said.annotator.casefold(), said.machine, bool(said.label) or event.remarks, event.place
 
 
 class Ledger:
-    """Each person's latest answer stands. An item's label is its ruling, else the majority's, and none on a tie."""
+    """Each person's latest answer stands. An item's label is its ruling, else the majority's, and none on a tie.
+
+    Machines' answers are kept apart, so whatever does not ask for them rests on people alone.
+    """
 
     def __init__(
         self, inventory: Inventory, events: Iterable[Judge], live: Callable[[Judge], bool], person: Callable[[str], str]
@@ -65,6 +68,8 @@ class Ledger:
         self.clocks: dict[str, int] = {}  # when each of those was
         self.audited: set[str] = set()  # the items that the audit asked about
         self.stale: dict[str, Label] = {}  # labels with a retired sense: exported, asked again, not learnt
+        self.machines: dict[str, dict[str, Judge]] = {}  # machine: item: its latest
+        self.checkers: set[tuple[str, str]] = set()  # item and annotator, who first met it with another's label shown
         self._counts: Counter[Label] = Counter()
         self._last: tuple[int, int, str] = (0, 0, "")
         for event in _counting(events, live):
@@ -84,7 +89,14 @@ class Ledger:
             self._remark(key, who, event.judgement, event.remarks)
         if not (event.judgement.senses or event.judgement.outcome):
             return
+        if event.judgement.machine:
+            theirs = self.machines.setdefault(who, {})
+            if event.judgement.label or key not in theirs:
+                theirs[key] = event
+            return
         said = self.judgements.setdefault(key, {})
+        if event.judgement.reason == "check" and event.judgement.label and who not in self.answers(key):
+            self.checkers.add((key, who))
         if event.judgement.reason == "audit":
             self.audited.add(key)
         if event.ruling:
@@ -170,6 +182,37 @@ class Ledger:
             for who, event in self.judgements.get(key, {}).items()
             if (label := event.judgement.label)
         }
+
+    def latest(self, key: str, annotator: str, *, machine: bool = False) -> Judge | None:
+        return self.machines.get(annotator, {}).get(key) if machine else self.judgements.get(key, {}).get(annotator)
+
+    def label_of(self, event: Judge) -> Label:
+        """An answer's label in today's sense ids."""
+        return self._inventory.label(event.judgement.label)
+
+    def machine_answer(self, key: str) -> Judge | None:
+        """The answer that most machines gave, or on a tie the latest."""
+        events = [event for theirs in self.machines.values() if (event := theirs.get(key)) and event.judgement.label]
+        if len(events) < 2:
+            return events[0] if events else None
+        votes = Counter(map(self.label_of, events))
+        return max(events, key=lambda e: (self._inventory.usable(self.label_of(e)), votes[self.label_of(e)], e.place))
+
+    def machine_label(self, key: str) -> Label:
+        """It may name a retired sense."""
+        event = self.machine_answer(key)
+        return self.label_of(event) if event else ()
+
+    def machine_labels(self) -> dict[str, Label]:
+        """Of the items that no person has answered."""
+        keys = dict.fromkeys(key for theirs in self.machines.values() for key in theirs)
+        alone = (key for key in keys if key not in self.judgements or not (self.answers(key) or key in self.rulings))
+        return {key: label for key in alone if (label := self.machine_label(key))}
+
+    def checked(self, key: str) -> bool:
+        """Whether an item's label has had a second look."""
+        answers = self.answers(key)
+        return key in self.rulings or len(answers) > 1 or any(self._reason(key, who) == "check" for who in answers)
 
     def judgement(self, key: str, annotator: str) -> Judgement | None:
         """A person's answer with their flag and note, if there is any of those."""

@@ -22,6 +22,8 @@ from wsd_tui.store.events import (
     Judge,
     Merge,
     Overlap,
+    Searched,
+    TextSize,
     Undo,
     by_clock,
     note_spellings,
@@ -352,7 +354,8 @@ class Store:
 
     def _leaving(self, word: Word, move: Add) -> Numbers:
         keys = self.item_files.index(move.file)[:, KEY]
-        answers = (event for event in self._judgements(word) if event.judgement.label and word != move.word)
+        answers = (e for e in self._judgements(word) if e.judgement.label and not e.judgement.machine)
+        answers = (event for event in answers if word != move.word)
         mover = move.annotator.casefold()
         unseen = (e for e in answers if move.raw or e.clock > move.clock or e.judgement.annotator.casefold() != mover)
         return keys[~np.isin(keys, numbers(event.judgement.item for event in unseen))]
@@ -396,8 +399,17 @@ class Store:
         return known[word, role]
 
     def labels(self, word: Word) -> dict[str, Label]:
-        """The labels that a model may learn from: those of items that are in the pool."""
-        labels = self.ledger(word).labels
+        """The labels that a model may learn from: people's, of items that are in the pool."""
+        return self._in_pool(word, self.ledger(word).labels)
+
+    def machine_labels(self, word: Word) -> dict[str, Label]:
+        """Those that a model may learn from where no person has answered."""
+        usable = self.inventory(word.lemma).usable
+        return self._in_pool(
+            word, {k: label for k, label in self.ledger(word).machine_labels().items() if usable(label)}
+        )
+
+    def _in_pool(self, word: Word, labels: dict[str, Label]) -> dict[str, Label]:
         here = self.items(word).counts(labels) if labels else None
         return dict(labels if here is None or here.all() else compress(labels.items(), here.tolist()))
 
@@ -434,6 +446,12 @@ class Store:
     def features(self, word: Word) -> tuple[str, ...]:
         events = self.events(Features, word)
         return events[-1].specs if events else ()
+
+    def text_sizes(self) -> list[TextSize]:
+        """The files of raw text that the pool was found in, each once."""
+        batches = {add.batch for add in self.events(Add)}
+        sizes = (size for event in self.events(Searched) if event.batch in batches for size in event.sizes)
+        return list({size.identity: size for size in sizes}.values())
 
     def overlap(self) -> dict[str, Word]:
         if self._overlap is None:

@@ -12,6 +12,7 @@ from wsd_tui.annotation.word_view import WordView
 from wsd_tui.domain import POS_WORDS, Item, Judgement, Label, Word, WsdError
 from wsd_tui.engine.question import Mode, Question
 from wsd_tui.engine.status import WordFacts
+from wsd_tui.render import tables
 from wsd_tui.render.text import ACCENT, percent, plain, sides, snippet
 from wsd_tui.session import tasks
 from wsd_tui.session.session import Session
@@ -29,14 +30,14 @@ from wsd_tui.tui.widgets.sidebar import Sidebar, answer_row
 
 LAST_ANSWERS = 12
 REASONS = {
-    "audit": "audit item: no suggestion",
-    "overlap": "everyone labels this: no suggestion",
+    "audit": "audit: no suggestion, to test the model fairly",
+    "overlap": "no suggestion: everyone labels this, to measure agreement",
     "split": "its sense was split or retired",
 }
 NOTHING_LEFT = {
     "model": "Nothing is left to label here.",
     "audit": "No audit item is left.",
-    "check": "None of your labels is left to check.",
+    "check": "No label is left to check.",
 }
 
 
@@ -117,17 +118,14 @@ class Annotator(SentenceScreen):
         return ()
 
     def heading(self) -> tuple[Text, Text]:
-        left, right, status = Text.assemble(("wsd-tui", "dim")), Text(), self.session.status
+        status = self.session.status
+        left, right = Text("wsd-tui", "dim"), tables.headline(status) if status else Text()
         if self.item:
             view = self.project.view(self.item.word)
-            counts = f"  {view.labelled():,} labelled · {max(view.size() - view.labelled(), 0):,} left"
-            left = Text.assemble(left, "  ", plain(self.item.word, "bold"), counts)
-        if status and status.accuracy.estimate is not None:
-            right = Text.assemble("accuracy ", (str(status.accuracy), "bold"))
-        elif status and status.gold:
-            right = Text.assemble("on gold ", (str(status.gold), "bold"))
-        elif status:
-            right = Text(f"accuracy: not yet (n={status.accuracy.n})", "dim")
+            done = Text.assemble(plain(self.item.word, "bold"), f"  {view.labelled():,} labelled")
+            counts = Text.assemble(done, f" · {max(view.size() - view.labelled(), 0):,} left")
+            fitting = (Text.assemble(left, "  ", counts), counts)
+            left = next((each for each in fitting if each.cell_len + right.cell_len + 4 <= self.size.width), done)
         return left, right
 
     def without_item(self) -> str:
@@ -143,7 +141,7 @@ class Annotator(SentenceScreen):
             state += f" No item is below the threshold; {key('threshold')} raises it."
         return (
             f"{state}\n\n{key('concordance')} shows all uses in the concordance, {key('senses')} edits the senses, "
-            f"{key('lemma')} picks a lemma, {key('check')} checks your labels, {key('back')} quits."
+            f"{key('lemma')} picks a lemma, {key('check')} checks labels, {key('back')} quits."
         )
 
     def footnote(self) -> tuple[Text, Text]:
@@ -154,6 +152,10 @@ class Annotator(SentenceScreen):
             if mine and mine.label and session.current.reason != "audit":
                 said = label_text(self.project.view(session.current.item.word), mine.label)
                 parts.append(Text.assemble(("you said: ", ACCENT), said))
+            elif session.current.reason == "check":
+                view = self.project.view(session.current.item.word)
+                author, label = view.standing(session.current.item.key)
+                parts.append(Text.assemble(plain(f"{author} said: ", ACCENT), label_text(view, label)))
             elif session.current.reason in REASONS:
                 parts.append(Text(REASONS[session.current.reason], ACCENT))
             elif session.current.probabilities.get("not-word", 0) > 0.2 and session.current.item.pos:
@@ -247,7 +249,7 @@ class Annotator(SentenceScreen):
         self._switch("audit", "Audit items only, to narrow the interval")
 
     def action_check(self) -> None:
-        self._switch("check", "Your labels that the model doubts most: confirm or correct each")
+        self._switch("check", "The labels that the model doubts most: confirm or correct each")
 
     @waits
     async def action_threshold(self) -> None:

@@ -49,7 +49,7 @@ class Dashboard(ProjectView):
     ]
     ABOUT = (
         "Accuracy is for your whole corpus, with its 95% interval. It comes from audit items, a random sample, "
-        "each predicted without its own label. Errors left is the model's own guess."
+        "each predicted without its own label. The forecast and errors left are the model's own guesses."
     )
 
     def __init__(self, session: Session, adjudicate_key: str) -> None:
@@ -128,7 +128,7 @@ class Dashboard(ProjectView):
             return
         menu = choices(self.project.view(self._words[facts.word]))
         self.query_one("#overview-shares-panel", Panel).retitle(f"{facts.word} in the corpus")
-        self.query_one("#sense-panel", Panel).retitle(facts.word)
+        self.query_one("#sense-panel", Panel).retitle(f"{facts.word}  {tables.not_word(facts)}".strip())
         for name in ("#shares", "#overview-shares"):
             self.query_one(name, Fitted).show(shares, facts, menu)
         by_name = by_sense_name(menu)
@@ -167,12 +167,13 @@ class Dashboard(ProjectView):
         waiting = counted(found.disputed, "disagreement")
         note.update(plain(f"Waiting for adjudication ({self._adjudicate_key} in the annotator): {waiting}."))
         rows = []
-        for name, each in ({"all": found.overall} | found.lemmas).items():
-            rows.append((name, "everyone", each.items, percent(each.raw), tables.coefficient(each.alpha), ""))
+        figure = tables.coefficient
+        for name, each in tables.agreement_scopes(found):
+            rows.append((name, "everyone", each.items, percent(each.raw), figure(each.alpha), "", figure(each.ac1)))
             for pair in each.pairs:
                 who = f"{pair.first}, {pair.second}"
-                rows.append(("", who, pair.n, percent(pair.raw), "", tables.coefficient(pair.kappa)))
-        headings = ["lemma", "*annotators", ">items", ">raw", ">Krippendorff's α", ">Cohen's κ"]
+                rows.append(("", who, pair.n, percent(pair.raw), "", figure(pair.kappa), figure(pair.ac1)))
+        headings = ["lemma", "*annotators", ">items", ">raw", ">alpha", ">kappa", ">AC1"]
         self.query_one("#agreement-table", Table).show(headings, rows)
         confusions = ((each.first, each.second, each.count) for each in found.overall.confusions[:50])
         self.query_one("#confusions", Table).show(["one said", "*another said", ">times"], confusions)

@@ -1,0 +1,62 @@
+"""The shares of classes among some uses: counted where they are labelled, and elsewhere predicted and corrected.
+
+This is prediction-powered inference (Angelopoulos and others 2023). A random sample shows by how much the model
+overrates each class, so the interval depends on how often the model errs, and not on how common the class is.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wsd_tui.metrics.intervals import Z
+
+Array = NDArray[Any]
+
+# A small sample may well hold none of the model's errors, so it is padded.
+_UNBIASED = 2  # imagined items on which the model was right on average
+_AS_EXPECTED = 4  # imagined items on which it erred as much as it expects to
+_SURPRISE = 0.6  # the squared size of one imagined error that it does not expect
+
+
+class Evidence(NamedTuple):
+    """Each array has a column for each class."""
+
+    known: Array  # how many labelled uses have it
+    unlabelled: int  # uses
+    predicted: Array  # the model's probabilities for all of those, or for a random part of them
+    residuals: Array  # for each use of a random sample, its label less the probabilities that were made without it
+
+
+class Shares(NamedTuple):
+    estimate: Array
+    variance: Array
+    low: Array
+    high: Array
+
+
+def shares(evidence: Evidence, counted: Array) -> Shares:
+    """The share of each of the `counted` classes among those."""
+    known, unlabelled, predicted, residuals = evidence
+    n, seen = len(residuals), len(predicted)
+    rest = predicted.mean(axis=0) if seen else np.ones(len(known)) / len(known)
+    rest = (rest + residuals.sum(axis=0) / (n + _UNBIASED)).clip(0)
+    totals = (known + unlabelled * rest / rest.sum())[counted]
+    total = max(totals.sum(), 1e-9)
+    estimate = totals / total
+
+    def beyond_share(rows: Array) -> Array:
+        """What each row adds to a ratio, to first order."""
+        return np.asarray(rows[:, counted] - estimate * rows[:, counted].sum(axis=1, keepdims=True))
+
+    expected = (predicted * (1 - predicted))[:, counted].sum(axis=0) / max(seen, 1)
+    squares = np.square(beyond_share(residuals)).sum(axis=0) + _AS_EXPECTED * expected + _SURPRISE
+    variance = squares / (n + _AS_EXPECTED) * (1 / (n + _UNBIASED) + 1 / max(unlabelled, 1))
+    if seen < unlabelled:
+        variance += beyond_share(predicted).var(axis=0) * (1 / seen - 1 / unlabelled) if seen > 1 else 1
+    variance *= (unlabelled / total) ** 2
+    margin = Z * np.sqrt(variance) if n else 1.0
+    most = max(known[counted].sum() + unlabelled, 1e-9)
+    low = np.maximum(estimate - margin, known[counted] / most)
+    high = np.minimum(estimate + margin, (known[counted] + unlabelled) / most)
+    return Shares(estimate, variance, np.minimum(low, estimate), np.maximum(high, estimate))
