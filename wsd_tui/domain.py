@@ -1,8 +1,9 @@
 """The nouns that every layer shares."""
 
 import hashlib
+import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Literal, NamedTuple, Self, get_args
 
 from msgspec import Struct
@@ -66,6 +67,15 @@ def clean_lemma(lemma: str) -> str:
 def counted(count: float, noun: str) -> str:
     ending = "" if round(count) == 1 else "s"
     return f"{count:,.0f} {noun}{ending}"
+
+
+_CONTROLS = dict.fromkeys((*range(32), *range(127, 160), *range(8234, 8239), *range(8294, 8298), 0xFFFE, 0xFFFF), "�")
+_CONTROLS |= {27: "␛"} | dict.fromkeys(map(ord, "\t\n\v\f\r\x85\u2028\u2029"), " ")
+
+
+def printable(text: str) -> str:
+    """Controls are replaced one for one, so offsets stay right."""
+    return text.translate(_CONTROLS)
 
 
 def some(names: Iterable[object], most: int = 8) -> str:
@@ -155,6 +165,14 @@ class Item(Struct, frozen=True, omit_defaults=True, gc=False):
         """The target as it is written, its parts joined by spaces."""
         return " ".join(self.text[start:end] for start, end in self.spans)
 
+    def pieces(self) -> Iterator[tuple[str, bool]]:
+        """The text in order, and whether each piece is of the target."""
+        done = 0
+        for start, end in self.spans:
+            yield from ((self.text[done:start], False), (self.text[start:end], True))
+            done = end
+        yield self.text[done:], False
+
 
 class Passage(Struct, frozen=True, gc=False):
     """A sentence in which no target has been looked for yet."""
@@ -215,6 +233,13 @@ class Sense(Struct, frozen=True, omit_defaults=True):
     def word(self) -> Word:
         return Word(self.lemma, self.pos)
 
+    @property
+    def title(self) -> str:
+        """What a person knows it by. A WordNet key tells them nothing, so its synonyms stand in."""
+        if not re.search(r"%\d:", self.name):
+            return self.name
+        return ", ".join([each for each in self.synonyms if each.lower() != self.lemma.lower()][:2])
+
 
 class Judgement(Struct, frozen=True, omit_defaults=True, gc=False):
     """What one person, or one machine, said about one item."""
@@ -229,6 +254,7 @@ class Judgement(Struct, frozen=True, omit_defaults=True, gc=False):
     suggested: bool = False
     seconds: float = 0.0
     machine: bool = False
+    star: bool = False  # the item is wanted as an example
 
     @property
     def label(self) -> Label:

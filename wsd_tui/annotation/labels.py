@@ -37,7 +37,9 @@ def judged(space: Workspace, word: Word, key: str, label: Label, reason: Reason,
     """The event for a label, which may be one of OUTCOMES, or () for a flag or a note alone."""
     author = space.machine if more.get("machine") else space.annotator
     judgement = Judgement(key, *parted(tuple(sorted(label))), annotator=author, reason=reason, **more)
-    return Judge(word=word, judgement=judgement, remarks=tuple(name for name in ("flag", "note") if name in more))
+    return Judge(
+        word=word, judgement=judgement, remarks=tuple(name for name in ("flag", "note", "star") if name in more)
+    )
 
 
 def locate(space: Workspace, ids: Iterable[str]) -> dict[str, tuple[Word, str]]:
@@ -168,6 +170,11 @@ def label_many(space: Workspace, word: Word, keys: Sequence[str], given: Label) 
     return f"{done}, replacing {replaced:,} of your labels" if replaced else done
 
 
+def mark(space: Workspace, uses: Iterable[tuple[Word, str]], **remarks: Any) -> None:
+    """Set the `star`, `flag` or `note` of some items, as one step."""
+    space.record([judged(space, word, key, (), "search", **remarks) for word, key in uses])
+
+
 def typed_question(space: Workspace, word: Word, text: str) -> Question:
     for item in space.finder([word]).find([Passage(text.strip(), origin="typed")]):
         return space.queue.question(item, "typed")
@@ -208,7 +215,11 @@ def described(space: Workspace, events: list[Event]) -> str:
     if labels:
         first = labels[0].judgement
         what = "answer" if first.senses or first.outcome else "remark"
-        return f"{len(labels):,} labels" if labels[1:] else f"the {what} for {space.item_name(labels[0])} ({word})"
+        return (
+            f"{len(labels):,} {'labels' if what == 'answer' else 'remarks'}"
+            if labels[1:]
+            else f"the {what} for {space.item_name(labels[0])} ({word})"
+        )
     if Add in kinds:
         return f"the move of an item to {word}"
     if Retire in kinds:

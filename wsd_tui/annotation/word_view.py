@@ -57,6 +57,9 @@ class WordView:
     def remarks(self, key: str) -> Remarks:
         return self._store.ledger(self.word).all_remarks(key)
 
+    def starred(self, key: str) -> bool:
+        return key in self._store.ledger(self.word).stars
+
     def notes(self, key: str) -> dict[str, str]:
         """By annotator."""
         theirs = self._store.ledger(self.word).remarks.get(key, {})

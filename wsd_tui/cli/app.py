@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from wsd_tui.cli import annotating, experiments, labels, projects, reports, senses, system, tagging
+from wsd_tui.cli import annotating, experiments, labels, lexicography, projects, reports, senses, system, tagging
 from wsd_tui.cli.options import AnnotatorName, Folder, Where, hand_down
 
 app = typer.Typer(
@@ -22,12 +22,14 @@ for command in (
     projects.harvest,
     labels.next_,
     labels.label,
+    labels.mark,
     labels.move,
     labels.undo,
     tagging.tag,
     tagging.export,
     reports.status,
-    reports.concordance,
+    lexicography.concordance,
+    lexicography.collocates,
     reports.agreement,
     projects.merge,
     experiments.evaluate,

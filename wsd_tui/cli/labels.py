@@ -72,6 +72,21 @@ def label(
 
 
 @takes(project=opened)
+def mark(
+    project: "Project",
+    items: Annotated[list[str], Argument(metavar="ID...")],
+    star: Annotated[
+        bool | None, Option("--star/--no-star", help="A starred item comes first among the examples.")
+    ] = None,
+    flag: Annotated[bool | None, Option("--flag/--no-flag", help="For a second look.")] = None,
+    note: Annotated[str | None, Option(metavar="TEXT", help="An empty one takes yours away.")] = None,
+) -> None:
+    """Star, flag or annotate items, without labelling them."""
+    project.mark(items, star=star, flag=flag, note=note)
+    say(f"Marked {counted(len(items), 'item')}.")
+
+
+@takes(project=opened)
 def move(
     project: "Project",
     item: Annotated[str, Argument(metavar="ID")],

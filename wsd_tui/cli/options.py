@@ -34,6 +34,7 @@ AnnotatorName = Annotated[
 ]
 Seed = Annotated[int | None, Option(min=0, metavar="N", help="For all that is random. Default: the project's.")]
 Machine = Annotated[bool, Option("--machine", help="The labels are a program's, which --annotator names.")]
+Sample = Annotated[int | None, Option(min=1, metavar="N", help="For a quick result, read only N unlabelled items.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Force = Annotated[bool, Option("--force", help="Replace the output file if it exists.")]
 Output = Annotated[

@@ -28,7 +28,7 @@ class ProgressBar:
         self._due = self._due or now + QUIET
         if self._muted or now < self._due or os.getpid() != self._process:
             return
-        from wsd_tui.render.text import printable
+        from wsd_tui.domain import printable
 
         text = printable(progress_text(what, done, total))
         if not sys.stderr.isatty():
@@ -64,7 +64,7 @@ progress = ProgressBar()
 
 def say(*lines: object) -> None:
     if lines:
-        from wsd_tui.render.text import printable
+        from wsd_tui.domain import printable
 
         progress.stop()
         print(*(printable(str(line)) for line in lines), sep="\n", file=sys.stderr)

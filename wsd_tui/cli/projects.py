@@ -43,7 +43,7 @@ def _summed_up(left_out: list[str]) -> list[str]:
 
 
 def show_added(added: "Added", *, dry_run: bool = False, to_stderr: bool = False) -> None:
-    from wsd_tui.render.text import printable
+    from wsd_tui.domain import printable
 
     hits = [
         f"{word}: {counted(sum(forms.values()), 'use')}"

@@ -13,6 +13,7 @@ from wsd_tui.cli.options import (
     Json,
     Lemmas,
     Output,
+    Sample,
     hand_down,
     lemma_names,
     opened,
@@ -146,16 +147,20 @@ def import_(
 def report_(
     project: "Project",
     names: list[str],
+    by: Annotated[
+        str | None, Option(metavar="FIELD", help="Compare parts: a field of the items, file, folder, or as in year:10.")
+    ] = None,
+    order: Annotated[
+        str | None, Option(metavar="frequency|SENSE,...", help="Of the senses. Default: as on the menu.")
+    ] = None,
+    sample: Sample = None,
     output: Output = None,
     force: Force = False,
     as_json: Json = False,
 ) -> None:
-    """Write each sense's estimated frequency and best examples, as CSV or xlsx."""
-    from wsd_tui.formats import write_table
-
-    rows = project.sense_report(names)
+    """Write each sense's frequency and examples as CSV or xlsx, or the whole entry as .html, .md or .xml."""
+    first = [name.strip() for name in order.split(",")] if order else []
     if as_json:
-        json_lines([rows])
+        json_lines([project.sense_report(names, by=by, order=first, sample=sample)])
     else:
-        header, cells = [*rows[0]] if rows else [], ([*row.values()] for row in rows)
-        write_table(header, cells, output and project.output(output), force=force)
+        project.write_report(output, names, by, force, order=first, sample=sample)

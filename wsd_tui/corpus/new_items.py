@@ -15,10 +15,11 @@ from wsd_tui.annotation.file_labels import Importer
 from wsd_tui.annotation.senses import Draft, GlossesChanged
 from wsd_tui.corpus.earlier_items import RULES, EarlierItems
 from wsd_tui.corpus.inputs import Input, entries, ids_for, with_targets
-from wsd_tui.domain import Item, Passage, Record, Role, Sense, Word, WsdError, counted, digest, some
+from wsd_tui.corpus.text_sizes import WordCounter
+from wsd_tui.domain import Item, Passage, Record, Role, Sense, Word, WsdError, counted, some
 from wsd_tui.formats import Reading
 from wsd_tui.formats.reading import SKIP_BAD
-from wsd_tui.store.events import Add, Event, Searched, TextSize
+from wsd_tui.store.events import Add, Event, Searched
 from wsd_tui.store.ids import id_suffix
 from wsd_tui.store.item_files import ID, KEY, ItemWriter
 from wsd_tui.store.item_keys import number
@@ -74,8 +75,7 @@ class NewItems:
         self._seen: Counter[int] = Counter()
         self._spelt = cache(lambda lemma: lemma if any(word.lemma == lemma for word in only) else space.spelt(lemma))
         self._earlier = cache(lambda lemma: EarlierItems(self.store, lemma, role, reading.lines))
-        self._openings: dict[str, str] = {}  # by file: its first sentence
-        self._words_read: Counter[str] = Counter()
+        self._words = WordCounter()
         self._other_labels = self._searched = False
 
     def read(self, sources: list[Input], words: list[Word], first: int | None, dry_run: bool) -> None:
@@ -92,7 +92,7 @@ class NewItems:
                 self.hits.update({word: Counter() for word in wanted if word not in self.hits})
                 self._searched = True
                 finders.append(self.space.finder(wanted, self.by_tag))
-            passages = self._measured(passages)
+            passages = self._words.counting(passages)
             if not self.prose_only:
                 yield from finders[0].find(passages)
                 return
@@ -118,13 +118,6 @@ class NewItems:
             elif record := self._wanted(entry):
                 self._record(record, dry_run)
         self._settle_contested()
-
-    def _measured(self, passages: Iterable[Passage]) -> Iterator[Passage]:
-        for passage in passages:
-            file = passage.origin.rpartition(":")[0]
-            self._openings.setdefault(file, passage.text)
-            self._words_read[file] += len(passage.text.split())
-            yield passage
 
     def _settle_contested(self) -> None:
         """An earlier add took the forms that two parts of speech share. Now each gets its own."""
@@ -287,9 +280,8 @@ class NewItems:
             file, count = writer.finish(), writer.count
             add = Add(word=word, file=file, role=self.role, count=count, paths=names, raw=raw, by_tag=by_tag)
             events.append(replace(add, rules=RULES, lines=self.reading.lines, encoding=self.reading.encoding))
-        if self.writers and self._words_read:
-            identities = {file: digest(Path(file).name, text) for file, text in self._openings.items()}
-            events.append(Searched(sizes=tuple(TextSize(f, identities[f], n) for f, n in self._words_read.items())))
+        if self.writers and (sizes := self._words.sizes()):
+            events.append(Searched(sizes=sizes))
         for (source, word), keys in self._moves.items():
             events += moves.moving(self.space, source, word, keys)
         self.space.record([*events, *self.importer.events, *more], setup=True)

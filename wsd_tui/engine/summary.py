@@ -127,7 +127,8 @@ def _sense_facts(trainer: Trainer, labels: dict[str, Label], found: Evidence) ->
         return
     answers = dict(zip(labels, honest_predictions(trainer, list(labels)), strict=True))
     glosses = {sense.id: sense.gloss for sense in trainer.senses}
-    estimates, _, lows, highs = (column.tolist() for column in shares(found, listed))
+    each_share = shares(found, listed)
+    estimates, lows, highs = each_share.estimate.tolist(), each_share.low.tolist(), each_share.high.tolist()
     for each, *figures in zip(compress(classes, listed), estimates, lows, highs, strict=True):
         own = [key for key, label in labels.items() if each in label]
         wrong = Counter(names[answers[key]] for key in own if answers[key] not in labels[key])

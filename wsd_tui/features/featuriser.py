@@ -106,6 +106,14 @@ class Featuriser:
             assert cues is not None
             yield from (among[best] for best in cues[:, columns].argmax(axis=1).tolist())
 
+    def parses(self, items: Sequence[Item]) -> list[tuple[Token, ...]]:
+        """Each item's own parse, or else the analyser's; () where there is neither."""
+        own = [item.tokens if "parse" in given_by(item.tokens) else () for item in items]
+        if "parse" not in self._analyser().gives:
+            return own
+        made = iter(self._analyse([item for item, tokens in zip(items, own, strict=True) if not tokens], True))
+        return [tokens or next(made) for tokens in own]
+
     def explain(self, item: Item, specs: Sequence[str]) -> dict[str, list[str]]:
         """The features that each plugin extracts from an item."""
         vector = f"the vector of '{item.form}' at layer {self.choice.layer} of {self.choice.name}"

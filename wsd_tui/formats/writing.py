@@ -71,10 +71,10 @@ def write(rows: Iterable[Row], format: str | None, path: Path | None, *, force: 
             count += 1
             yield row
 
-    with _output(path, force) as stream:
+    with output(path, force) as stream:
         if format == "senseval" and path:
             key = path.with_suffix(".key") if path.suffix.lower() == ".xml" else Path(f"{path}.key")
-            with _output(key, force) as key_stream:
+            with output(key, force) as key_stream:
                 senseval.write(counted(), stream, key_stream)
                 stream.flush()  # a full disk must show before the key is in place
         else:
@@ -89,12 +89,12 @@ def write_table(
     if path:
         _check_suffix(path, [f".{name}" for name in _TABLES])
     writer = _TABLES.get(path.suffix.lower()[1:] if path else "", delimited.write)
-    with _output(path, force) as stream:
+    with output(path, force) as stream:
         writer([header, *rows], stream)
 
 
 @contextmanager
-def _output(path: Path | None, force: bool) -> Iterator[BinaryIO]:
+def output(path: Path | None, force: bool) -> Iterator[BinaryIO]:
     if path is None or path == Path("-"):
         sys.stdout.flush()
         yield _Terminal() if sys.stdout.isatty() else sys.stdout.buffer

@@ -14,10 +14,14 @@ from wsd_tui.formats.input_file import InputFile
 from wsd_tui.formats.reading import Entry, shown
 
 _MAX_ROWS, _MAX_CELL = 1_048_576, 32_767  # Excel's own limits
-_WIDE = ("text", "gloss", "example")
+_WIDE = ("text", "gloss", "example", "left", "right")
 # A workbook spells a character that XML would lose as _x001B_.
 _TO_ESCAPE = re.compile("[\0-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 _ESCAPED = re.compile("_x(00[01][0-9A-F]|005F|FFF[EF])_")
+
+
+class Percentage(float):
+    """A share that a workbook shows as a percentage."""
 
 
 @contextmanager
@@ -87,11 +91,21 @@ def read(infile: InputFile, senses: bool) -> Iterator[tuple[str, Entry]]:
 def write(rows: Iterable[Sequence[Any]], stream: BinaryIO) -> None:
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
+    from openpyxl.styles import Alignment
     from openpyxl.utils import get_column_letter
 
     book = Workbook(write_only=True)
     sheet = book.create_sheet("wsd-tui")
     sheet.freeze_panes = "A2"
+
+    wrapped = Alignment(wrap_text=True, vertical="top")
+
+    def styled(value: Any, line: int) -> Any:
+        if isinstance(value, Percentage):
+            cell = WriteOnlyCell(sheet, float(value))
+            cell.number_format = "0.0%"
+            return cell
+        return text(value, line) if isinstance(value, str) else value
 
     def text(value: str, line: int) -> Any:
         value = _TO_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", value)
@@ -99,13 +113,15 @@ def write(rows: Iterable[Sequence[Any]], stream: BinaryIO) -> None:
             raise WsdError(f"row {line}: Excel holds {_MAX_ROWS:,} rows and {_MAX_CELL:,} characters a cell; use CSV")
         cell = WriteOnlyCell(sheet, value)
         cell.data_type, cell.number_format = "s", "@"  # text, also once it is edited
+        if len(value) > 14:
+            cell.alignment = wrapped
         return cell
 
     try:
         for line, cells in enumerate(rows, 1):
             for column, name in enumerate(cells if line == 1 else (), 1):
                 sheet.column_dimensions[get_column_letter(column)].width = 70 if name.startswith(_WIDE) else 14
-            sheet.append([text(cell, line) if isinstance(cell, str) else cell for cell in cells])
+            sheet.append([styled(cell, line) for cell in cells])
     except BaseException:
         sheet.close()
         raise

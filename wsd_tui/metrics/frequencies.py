@@ -4,6 +4,7 @@ This is prediction-powered inference (Angelopoulos and others 2023). A random sa
 overrates each class, so the interval depends on how often the model errs, and not on how common the class is.
 """
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,8 +15,8 @@ from wsd_tui.metrics.intervals import Z
 Array = NDArray[Any]
 
 # A small sample may well hold none of the model's errors, so it is padded.
-_UNBIASED = 2  # imagined items on which the model was right on average
-_AS_EXPECTED = 4  # imagined items on which it erred as much as it expects to
+_UNBIASED = 8  # imagined items on which the model was right on average
+_AS_EXPECTED = 8  # imagined items on which it erred as much as it expects to
 _SURPRISE = 0.6  # the squared size of one imagined error that it does not expect
 
 
@@ -33,6 +34,7 @@ class Shares(NamedTuple):
     variance: Array
     low: Array
     high: Array
+    uses: float  # of all the counted classes
 
 
 def shares(evidence: Evidence, counted: Array) -> Shares:
@@ -59,4 +61,20 @@ def shares(evidence: Evidence, counted: Array) -> Shares:
     most = max(known[counted].sum() + unlabelled, 1e-9)
     low = np.maximum(estimate - margin, known[counted] / most)
     high = np.minimum(estimate + margin, (known[counted] + unlabelled) / most)
-    return Shares(estimate, variance, np.minimum(low, estimate), np.maximum(high, estimate))
+    return Shares(estimate, variance, np.minimum(low, estimate), np.maximum(high, estimate), float(total))
+
+
+def differences(parts: Sequence[Shares]) -> Array:
+    """For each class, the p-value of a chi-squared test that all parts have the same share of it.
+
+    It allows for the model's errors, and for chance in which uses each part happens to hold. Testing every class
+    gives chance several tries, so the values are multiplied by their number (Bonferroni).
+    """
+    from scipy.stats import chi2
+
+    estimates, uses = np.array([part.estimate for part in parts]), np.array([[max(part.uses, 1)] for part in parts])
+    pooled = ((estimates * uses).sum(axis=0) + 1) / (uses.sum() + 2)
+    weights = 1 / (np.array([part.variance for part in parts]) + pooled * (1 - pooled) / uses)
+    mean = (weights * estimates).sum(axis=0) / weights.sum(axis=0)
+    p = chi2.sf((weights * np.square(estimates - mean)).sum(axis=0), len(parts) - 1)
+    return np.asarray(np.minimum(p * (len(p) if len(p) > 2 else 1), 1))

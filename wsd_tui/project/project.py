@@ -23,7 +23,8 @@ from wsd_tui.experiments.figures import Figure
 from wsd_tui.experiments.tuning import Tuning
 from wsd_tui.formats import Reading, read_senses, to_wire, write
 from wsd_tui.formats.reading import Row
-from wsd_tui.lexicography import concordance, sense_report
+from wsd_tui.lexicography import collocates, concordance, fields, sense_report, subcorpora, uses
+from wsd_tui.lexicography.concordance import Listing
 from wsd_tui.project import creation, doctor
 from wsd_tui.resources.installation import Finding
 from wsd_tui.store.store import Store
@@ -286,6 +287,26 @@ class Project:
             label = (self.edit_senses.find(word, label).id,)
         return labels.label_many(self._fresh(), word, keys, label)
 
+    def mark(
+        self,
+        items: str | Item | Iterable[str | Item],
+        *,
+        star: bool | None = None,
+        flag: bool | None = None,
+        note: str | None = None,
+    ) -> None:
+        """Star items as examples, flag them or write a note on them, as one step. None leaves a mark as it is."""
+        found = [
+            each if isinstance(each, Item) else self.item(each)
+            for each in ([items] if isinstance(items, str | Item) else items)
+        ]
+        remarks = {
+            name: value for name, value in {"star": star, "flag": flag, "note": note}.items() if value is not None
+        }
+        if not remarks:
+            raise WsdError("there is nothing to mark; give a star, a flag or a note")
+        labels.mark(self._fresh(), [(item.word, item.key) for item in found], **remarks)
+
     def move(self, item: str | Item, pos: str) -> Item:
         """Say that an item, or the one with an id, has another part of speech. It goes to that word's pool."""
         return moves.move(self._fresh(), item if isinstance(item, Item) else self.item(item), pos)
@@ -314,9 +335,7 @@ class Project:
 
     # Reading and measuring
 
-    def concordance(
-        self, lemma: Name, filter: str = "", sort: concordance.Order = "corpus", like: str = ""
-    ) -> concordance.Listing:
+    def concordance(self, lemma: Name, filter: str = "", sort: concordance.Order = "corpus", like: str = "") -> Listing:
         """A word's uses as lines. `like` is the id of an item, whose nearest neighbours then come first."""
         word = self.word(lemma)
         query = (
@@ -324,8 +343,45 @@ class Project:
         )
         return concordance.listing(self.space, word, query)
 
-    def sense_report(self, lemmas: Names = ()) -> list[dict[str, Any]]:
-        return list(sense_report.sense_report(self.space, self.words(lemmas)))
+    def concordance_rows(self, lemma: Name, listing: Listing) -> list[dict[str, Any]]:
+        """Its lines as dicts, each with its label or else the model's guess."""
+        return list(concordance.rows(self.space, self.word(lemma), listing))
+
+    def write_concordance(self, lemma: Name, listing: Listing, path: str | Path, force: bool = False) -> None:
+        concordance.write(self.space, self.word(lemma), listing, self.output(path), force=force)
+
+    def collocates(self, lemma: Name, count: int = 10, sample: int | None = None) -> collocates.Collocates:
+        """What sets each sense apart. With `sample`, the model reads only so many unlabelled items."""
+        return collocates.collocates(self.space, self.word(lemma), count, sample)
+
+    def fields(self, lemma: Name) -> list[str]:
+        """What a word's uses can be compared or filtered by."""
+        return fields.names(use for own in uses.all_uses(self.store.items(self.word(lemma))).values() for use in own)
+
+    def compare(self, lemma: Name, by: str, sample: int | None = None) -> subcorpora.Comparison:
+        """The senses in each part of the corpus. `by` is a field, "file" or "folder", or a range such as "year:10"."""
+        return subcorpora.compare(self.space, self.word(lemma), by, sample)
+
+    def sense_report(
+        self, lemmas: Names = (), *, by: str | None = None, order: Sequence[str] = (), sample: int | None = None
+    ) -> list[dict[str, Any]]:
+        """A row for each sense, or each sense and group. `order` is ["frequency"], or the senses to put first."""
+        found = sense_report.entries(self.space, self.words(lemmas), by, order, sample, full=False)
+        return [row for each in found for row in sense_report.rows(each)]
+
+    def write_report(
+        self,
+        path: str | Path | None,
+        lemmas: Names = (),
+        by: str | None = None,
+        force: bool = False,
+        *,
+        order: Sequence[str] = (),
+        sample: int | None = None,
+    ) -> None:
+        """The sense report as a table, or the dictionary entry as .html, .md or .xml."""
+        where = self.output(path) if path else None
+        sense_report.write(self.space, self.words(lemmas), where, force=force, by=by, order=order, sample=sample)
 
     def status(self) -> Status:
         return self._fresh().reporter.status(self.space.progress)

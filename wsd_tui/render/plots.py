@@ -1,6 +1,6 @@
 """Learning curves, drawn in characters."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from rich.text import Text
@@ -17,8 +17,8 @@ class Series(NamedTuple):
     marker: str = "braille"
 
 
-def plot(lines: Sequence[Series], width: int, height: int) -> Text:
-    """Accuracy by labels, with a legend below, so that it never hides a curve."""
+def plot(lines: Sequence[Series], width: int, height: int, ticks: Mapping[float, str] | None = None) -> Text:
+    """Shares by labels, or by what `ticks` names, with a legend below, so that it never hides a curve."""
     import plotext
 
     plotext.clear_figure()
@@ -32,9 +32,9 @@ def plot(lines: Sequence[Series], width: int, height: int) -> Text:
         low -= 10
     low, high = max(10 * int(low // 10), 0), min(10 * int(high // 10) + 10, 100)
     last = max(max(x for line in lines for x in line.x), 1)
-    ticks = sorted({round(last * n / 4) for n in range(5)})
-    plotext.xlim(0, last)
-    plotext.xticks(ticks, [f"{tick:,}" for tick in ticks])
+    plotext.xlim(min(ticks) if ticks else 0, last)
+    ticks = ticks or {tick: f"{tick:,}" for tick in sorted({round(last * n / 4) for n in range(5)})}
+    plotext.xticks(list(ticks), list(ticks.values()))
     plotext.ylim(low, high)
     plotext.yticks(levels := [low, (low + high) // 2, high], [f"{level}%" for level in levels])
     legend = [Text(f"{'⠒⠒' if s.marker == 'braille' else s.marker * 2} {s.name}", s.colour) for s in lines if s.name]

@@ -1,25 +1,16 @@
 """People's text as it may be shown: never markup, never a control sequence."""
 
-import re
 import unicodedata
 
 from rich.cells import cell_len
 from rich.text import Text
 
-from wsd_tui.domain import Item, Sense
+from wsd_tui.domain import Item, Sense, printable
 from wsd_tui.lexicography.concordance import KeywordLine
 
 TARGET = "bold yellow"
 ACCENT = "cyan"
 OUTCOME_NAMES = {"none": "none of these", "not-word": "not this word", "skip": "skipped"}
-
-_CONTROLS = dict.fromkeys((*range(32), *range(127, 160), *range(8234, 8239), *range(8294, 8298)), "�")
-_CONTROLS |= {27: "␛"} | dict.fromkeys(map(ord, "\t\n\v\f\r\x85\u2028\u2029"), " ")
-
-
-def printable(text: str) -> str:
-    """Controls are replaced one for one, so offsets stay right."""
-    return text.translate(_CONTROLS)
 
 
 def plain(text: object, style: str = "") -> Text:
@@ -76,17 +67,14 @@ def snippet(item: Item, side: int) -> Text:
     return Text.assemble("…" if start else "", marked(item, start, end), "…" if more else "")
 
 
-def title(sense: Sense) -> str:
-    """What a person knows a sense by. A WordNet key tells them nothing, so its synonyms stand in."""
-    if not re.search(r"%\d:", sense.name):
-        return sense.name
-    return ", ".join([each for each in sense.synonyms if each.lower() != sense.lemma.lower()][:2])
-
-
 def described(sense: Sense) -> Text:
-    name = title(sense) or ("" if sense.gloss else sense.name)
+    name = sense.title or ("" if sense.gloss else sense.name)
     name = f"[{name}]" if name[:1].isdigit() else name  # or it would read as another key
     return Text.assemble(plain(name, "bold"), "  " if name else "", plain(sense.gloss))
+
+
+def marks(star: bool, flag: bool, note: str) -> str:
+    return "★" * star + "⚑" * flag + "✎" * bool(note)
 
 
 def sides(left: Text, right: Text, width: int) -> Text:

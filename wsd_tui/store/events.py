@@ -39,7 +39,7 @@ class Add(Base, frozen=True, kw_only=True):
 class Judge(Base, frozen=True, kw_only=True):
     judgement: Judgement
     ruling: bool = False  # an adjudication, which outranks the judgements and leaves them standing
-    remarks: tuple[str, ...] | None = None  # which of "flag" and "note" it sets; format 1 did not say
+    remarks: tuple[str, ...] | None = None  # which of "flag", "note" and "star" it sets; format 1 did not say
     given: int = 0  # for a label from a file: the clock at which it counts, if not its own
     stamp: str = ""  # for a correction of an export: the same wherever and whenever it is added
     repeats: int = 0  # for an answer that is given again: the place of the first
@@ -103,6 +103,7 @@ class TextSize(Struct, frozen=True):
     file: str  # as the origins of its items name it
     identity: str  # the same whenever the file is read
     words: int
+    fields: dict[str, dict[str, int]] = {}  # for each field of its rows, the words under each value
 
 
 class Searched(Base, frozen=True, kw_only=True):

@@ -69,6 +69,7 @@ class Ledger:
         self.audited: set[str] = set()  # the items that the audit asked about
         self.stale: dict[str, Label] = {}  # labels with a retired sense: exported, asked again, not learnt
         self.machines: dict[str, dict[str, Judge]] = {}  # machine: item: its latest
+        self.stars: dict[str, None] = {}  # the items wanted as examples, in that order; everyone shares them
         self.checkers: set[tuple[str, str]] = set()  # item and annotator, who first met it with another's label shown
         self._counts: Counter[Label] = Counter()
         self._last: tuple[int, int, str] = (0, 0, "")
@@ -86,7 +87,10 @@ class Ledger:
         self._last = by_place(event)
         key, who = event.judgement.item, self._person(event.judgement.annotator)
         if event.remarks:
-            self._remark(key, who, event.judgement, event.remarks)
+            self._remark(key, who, event.judgement, (name for name in event.remarks if name != "star"))
+            if "star" in event.remarks:
+                self.stars.pop(key, None)
+                self.stars.update({key: None} if event.judgement.star else {})
         if not (event.judgement.senses or event.judgement.outcome):
             return
         if event.judgement.machine:

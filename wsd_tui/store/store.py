@@ -373,7 +373,7 @@ class Store:
                 return set()
             unseen = (event for event in self._judgements(word) if event.id not in self._seen_by_removal)
             said = [event.judgement for event in unseen]
-            keys = {each.item for each in said if each.label or each.note or each.flag}
+            keys = {each.item for each in said if each.label or each.note or each.flag or each.star}
             if keys:
                 staying = Items(self.item_files, self.files(word.lemma, "pool", word.pos))
                 keys = {key for key, count in zip(keys, staying.counts(keys), strict=True) if not count}

@@ -22,13 +22,14 @@ from wsd_tui.tui.internals import AdaptedApp
 from wsd_tui.tui.screens.adjudication import Adjudication
 from wsd_tui.tui.screens.annotator import Annotator
 from wsd_tui.tui.screens.base import TALL, WIDE, View
+from wsd_tui.tui.screens.collocates import CollocatesScreen
 from wsd_tui.tui.screens.concordance import Concordance
 from wsd_tui.tui.screens.dashboard import Dashboard
 from wsd_tui.tui.screens.guide import Guide
 from wsd_tui.tui.screens.sense_editor import SenseEditor
 from wsd_tui.tui.screens.workbench import WorkbenchScreen
 
-PROJECT_SCREENS = (Annotator, Dashboard, Concordance, SenseEditor, WorkbenchScreen, Adjudication)
+PROJECT_SCREENS = (Annotator, Dashboard, Concordance, CollocatesScreen, SenseEditor, WorkbenchScreen, Adjudication)
 REPEATABLE = {"up", "down", "left", "right", "pageup", "pagedown", "shift+up", "shift+down", "ctrl+c", "ctrl+z"}
 
 

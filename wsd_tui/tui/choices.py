@@ -7,7 +7,7 @@ from rich.text import Text
 
 from wsd_tui.annotation.word_view import WordView
 from wsd_tui.domain import Label, Sense
-from wsd_tui.render.text import OUTCOME_NAMES, described, plain, title
+from wsd_tui.render.text import OUTCOME_NAMES, described, plain
 from wsd_tui.tui.keymap import SENSE_KEYS
 
 # Mid-tones, which can be read on a dark and on a light theme.
@@ -29,7 +29,7 @@ class Choice(NamedTuple):
     @property
     def short(self) -> Text:
         """Its key and a few words. A name such as "2a" would read as another key, so the gloss stands in."""
-        name, gloss = (title(self.sense), self.sense.gloss) if self.sense else (self.text.plain, "")
+        name, gloss = (self.sense.title, self.sense.gloss) if self.sense else (self.text.plain, "")
         return plain(f"{self.key} {gloss if gloss and not name[:1].isalpha() else name}".strip(), self.colour)
 
 

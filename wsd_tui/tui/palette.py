@@ -8,8 +8,7 @@ from textual.app import SystemCommand
 from textual.command import Hit, Hits, Provider
 from textual.content import Content
 
-from wsd_tui.domain import Word
-from wsd_tui.render.text import printable
+from wsd_tui.domain import Word, printable
 from wsd_tui.tui.keymap import commands_of
 from wsd_tui.tui.screens.base import View
 

@@ -51,6 +51,7 @@ class Annotator(SentenceScreen):
         command("e", "senses", "edit the senses", "senses"),
         command("d", "dashboard", "open the dashboard", "dashboard"),
         command("f", "flag", "flag the item, or unflag it"),
+        command("asterisk", "star", "star it as an example, or unstar it"),
         command("t", "note", "write a note on the item"),
         command("h", "history", "history, to relabel"),
         command("l", "lemma", "pick a lemma"),
@@ -162,6 +163,8 @@ class Annotator(SentenceScreen):
                 parts.append(plain(f"{self.key('other-pos')}: it is the {POS_WORDS[session.other_pos()]}", ACCENT))
             elif not self.choices:
                 parts.append(plain(f"{self.key('concordance')} groups similar uses, to find the senses", ACCENT))
+        if self.item and self.project.view(self.item.word).starred(self.item.key):
+            parts.append(Text("★ starred", "magenta"))
         if mine and (mine.flag or mine.note):
             parts.append(plain(f"⚑ flagged {mine.note}".strip() if mine.flag else mine.note, "magenta"))
         if session.last and len(parts) < 2:
@@ -186,6 +189,10 @@ class Annotator(SentenceScreen):
 
     def action_undo(self) -> None:
         self.say(f"Undid {self.session.undo()}.")
+
+    def action_star(self) -> None:
+        if self.item:
+            self.session.remark(star=not self.project.view(self.item.word).starred(self.item.key))
 
     def action_flag(self) -> None:
         mine = self.session.mine()

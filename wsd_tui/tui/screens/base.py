@@ -1,9 +1,12 @@
 """What every screen has: a title bar, a status line, a footer, help, and a way to report what went wrong."""
 
 import asyncio
-from collections.abc import Callable, Coroutine, Iterator, Mapping
+import os
+import re
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, ClassVar, ParamSpec, TypeVar, cast
 
 from rich.columns import Columns
@@ -17,7 +20,8 @@ from textual.screen import Screen
 from textual.widgets import Footer
 from textual.worker import Worker, WorkerState
 
-from wsd_tui.domain import WsdError
+from wsd_tui.domain import Word, WsdError
+from wsd_tui.project.project import Project
 from wsd_tui.render.text import ACCENT, plain
 from wsd_tui.session.session import Session
 from wsd_tui.tui.keymap import command, commands_of, shown_key
@@ -29,6 +33,7 @@ T = TypeVar("T")
 WIDE, TALL = 130, 34  # the columns and the lines from which a window shows more
 FOOTER_FIRST = {"question_mark": -2, "enter": -1}  # by their default keys
 PALETTE_HINT = 13  # cells at the end of a wide footer
+FIRST_SAMPLE = 200  # unlabelled items behind a first result
 WORKER_GONE = "The worker is gone: labels are still saved, but restart for the model."
 
 
@@ -185,6 +190,33 @@ class ProjectView(View):
     async def call(self, function: Callable[..., T], *arguments: Any) -> T:
         """Run `function(project, *arguments)` in the worker."""
         return cast(T, await asyncio.wrap_future(self.session.call(function, *arguments)))
+
+    async def ever_fuller(self, function: Callable[..., Any], *arguments: Any) -> AsyncIterator[Any]:
+        """Results from ever larger samples, until one is `whole`. The sample's size is the last argument."""
+        sample = FIRST_SAMPLE
+        while not (result := await self.call(function, *arguments, sample)).whole:
+            yield result
+            sample *= 6
+        yield result
+
+    async def ask_file(self, question: str, suggested: str, advice: str) -> Path | None:
+        """A file to write. One that exists is given only if the person agrees to replace it."""
+        name = await self.ask(question, suggested, advice)
+        path = Path(os.path.expanduser(name)) if name else None
+        if path and path.exists():
+            answer = await self.ask(f"{path} exists. Replace it?", advice="y replaces it.")
+            return path if (answer or "").lower() in ("y", "yes") else None
+        return path
+
+    async def write_entry(self, word: Word, by: str | None = None) -> None:
+        advice = ".html, .md or .xml for the entry; .xlsx or .csv for a table."
+        path = await self.ask_file(
+            f"Write the entry of {word} to", re.sub(r"\W+", "-", str(word)).strip("-") + ".html", advice
+        )
+        if path:
+            self.say(f"Writing {path}…")
+            await self.call(Project.write_report, path, word, by, True)
+            self.say(f"Wrote {path}.")
 
     async def ask_sense(self, question: str, advice: str = "") -> tuple[str, str] | None:
         """A name and then a gloss, unless both come as NAME=GLOSS. The name may be empty; Escape gives None."""

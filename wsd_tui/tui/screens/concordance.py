@@ -1,7 +1,7 @@
 """Keyword in context: many lines at once, to read, sort, filter and label."""
 
 import asyncio
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from msgspec.structs import replace
 from rich.text import Text
@@ -14,28 +14,31 @@ from wsd_tui.domain import Item, Label, Word, WsdError, counted
 from wsd_tui.engine.question import Question
 from wsd_tui.lexicography.concordance import KeywordLine, Listing, Order, Query
 from wsd_tui.project.project import Project
-from wsd_tui.render.text import ACCENT, percent, plain
+from wsd_tui.render.text import ACCENT, marks, percent, plain
 from wsd_tui.session import tasks
 from wsd_tui.session.session import Session
 from wsd_tui.tui.choices import choices, label_text
 from wsd_tui.tui.keymap import SENSE_KEYS, command
 from wsd_tui.tui.screens.base import ProjectView, waits
+from wsd_tui.tui.screens.collocates import CollocatesScreen
 from wsd_tui.tui.screens.sentence import OneSentence
 from wsd_tui.tui.widgets.fitted import Panel
 from wsd_tui.tui.widgets.keyword_list import KeywordList
 
-SORTS: tuple[Order, ...] = ("corpus", "left", "right", "sense", "confidence")
+SORTS: tuple[Order, ...] = ("corpus", "left", "right", "form", "source", "sense", "confidence")
 ORDER_NAMES = {
     "corpus": "in corpus order",
     "left": "by left neighbour",
     "right": "by right neighbour",
+    "form": "by form",
+    "source": "by source",
     "sense": "by sense",
     "confidence": "least confident first",
     "like": "most alike first",
     "novel": "least like any known sense first",
     "groups": "in groups of similar uses",
 }
-FILTER_ADVICE = "Words to find, and any of sense:NAME by:ANNOTATOR is:labelled is:unlabelled is:flagged"
+FILTER_ADVICE = 'words  "a phrase"  a|b  keep*  -word  form:X  sense:X  FIELD:X  is:starred'
 MANY = 200  # more labels than this are written by the worker, so that the screen does not stall
 
 
@@ -43,10 +46,16 @@ class Concordance(ProjectView):
     TITLE = "Concordance"
     BINDINGS: ClassVar[list[BindingType]] = [
         command("enter", "open", "the whole sentence and its senses", "label"),
-        command("slash", "filter", "filter by text, sense, flag or annotator", "filter"),
+        command("slash", "filter", "filter by text, form, sense, field or mark", "filter"),
         command("s", "sort", "the next order", "sort"),
         command("space", "select", "select the line, or unselect it", "select"),
         command("g", "groups", "groups of similar uses", "groups"),
+        command("c", "collocates", "what sets each sense apart", "collocates"),
+        command("asterisk", "star", "star as an example, or unstar", "star"),
+        command("e", "entry", "write the dictionary entry", "entry"),
+        command("f", "flag", "flag, or unflag"),
+        command("t", "note", "write a note"),
+        command("w", "write", "write the lines to a file"),
         command("r", "select_range", "select from the last selected line to ▶", "range"),
         command("a", "select_all", "select all lines or ▶'s group, or none", "all"),
         command("p", "preview", "only the selected lines, or all again"),
@@ -137,8 +146,7 @@ class Concordance(ProjectView):
         elif guess:
             answer = Text.assemble(f"{percent(guess[1])} ", label_text(self._view, (guess[0],), self._choices))
             answer.stylize("dim")
-        flag, note = self._view.remarks(line.key)
-        return Text.assemble("⚑" if flag else "", "✎" if note else "", answer)
+        return Text.assemble(marks(self._view.starred(line.key), *self._view.remarks(line.key)), answer)
 
     def heading(self) -> tuple[Text, Text]:
         order, lines = ORDER_NAMES[self._query.order], self._list
@@ -149,7 +157,55 @@ class Concordance(ProjectView):
 
     def footnote(self) -> tuple[Text, Text]:
         here = self._list.here
-        return plain(self._view.items([here.key])[0].origin if here else "", "dim"), Text()
+        if here is None:
+            return Text(), Text()
+        return Text.assemble(
+            plain(here.source, "dim"), " ", plain(self._view.remarks(here.key).note, "magenta")
+        ), Text()
+
+    def _keys_meant(self) -> list[str]:
+        return sorted(self._list.selected) or ([self._list.here.key] if self._list.here else [])
+
+    # Marking
+
+    def _mark(self, **remarks: Any) -> None:
+        self.project.mark(self._view.items(self._keys_meant()), **remarks)
+        self._list.refresh()
+
+    def action_star(self) -> None:
+        self._mark(star=not all(map(self._view.starred, self._keys_meant())))
+
+    def action_flag(self) -> None:
+        self._mark(flag=not all((mine := self._view.mine(key)) and mine.flag for key in self._keys_meant()))
+
+    @waits
+    async def action_note(self) -> None:
+        keys = self._keys_meant()
+        old = mine.note if keys and (mine := self._view.mine(keys[0])) else ""
+        note = await self.ask(f"Note on {counted(len(keys), 'line')}", old, "Enter saves it.") if keys else None
+        if note is not None:
+            self._mark(note=note)
+
+    # Findings
+
+    @waits
+    async def action_collocates(self) -> None:
+        text = await self.app.push_screen_wait(CollocatesScreen(self.session, self._view.word))
+        if text:
+            self._load(Query(text, "right"))
+
+    @waits
+    async def action_entry(self) -> None:
+        await self.write_entry(self._view.word)
+
+    @waits
+    async def action_write(self) -> None:
+        lines = [line for line in self._list.lines if line.key in self._list.selected] or list(self._list.lines)
+        path = await self.ask_file(f"Write {counted(len(lines), 'line')} to", "lines.xlsx", ".xlsx, .csv or .tsv")
+        if path:
+            self.say(f"Writing {path}…")
+            await self.call(Project.write_concordance, self._view.word, replace(self._listing, lines=lines), path, True)
+            self.say(f"Wrote {path}.")
 
     # Labelling
 
@@ -161,8 +217,7 @@ class Concordance(ProjectView):
 
     @waits
     async def _label(self, label: Label) -> None:
-        here, word = self._list.here, self._view.word
-        keys = sorted(self._list.selected) or ([here.key] if here else [])
+        keys, word = self._keys_meant(), self._view.word
         if not keys or self._saving:
             return
         if len(keys) > MANY and not self.session.worker_gone:

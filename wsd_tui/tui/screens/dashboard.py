@@ -10,7 +10,7 @@ from textual.containers import Horizontal
 from textual.widgets import DataTable, Static, TabbedContent, TabPane
 
 from wsd_tui.annotation.team import Agreements
-from wsd_tui.domain import Word, counted
+from wsd_tui.domain import Word, WsdError, counted, some
 from wsd_tui.engine.status import SenseFacts, Status, WordFacts
 from wsd_tui.project.project import Project
 from wsd_tui.render import tables
@@ -19,10 +19,11 @@ from wsd_tui.session.session import Session
 from wsd_tui.tui.choices import Choice, by_sense_name, choices
 from wsd_tui.tui.keymap import command
 from wsd_tui.tui.screens.base import ProjectView, waits
+from wsd_tui.tui.widgets.comparison import ComparisonView
 from wsd_tui.tui.widgets.fitted import Fitted, Panel, curve, shares
 from wsd_tui.tui.widgets.table import Table
 
-TABS = ("overview", "senses", "agreement")
+TABS = ("overview", "senses", "agreement", "parts")
 MOST_LEMMAS = 500  # in the table; the order decides which
 ORDERS: dict[str, Callable[[WordFacts], Any]] = {
     "errors left": lambda word: -(word.expected_errors or 0),
@@ -39,9 +40,11 @@ class Dashboard(ProjectView):
     AUTO_FOCUS = "#lemmas"
     BINDINGS: ClassVar[list[BindingType]] = [
         command("enter", "annotate", "annotate the chosen lemma", "annotate"),
-        command("tab", "tab", "the next tab (or 1, 2, 3)", "next tab"),
+        command("tab", "tab", "the next tab (or 1 to 4)", "next tab"),
         command("s", "sort", "sort the lemmas by the next column", "sort"),
         command("a", "audit_run", "label audit items, to narrow the interval", "audit"),
+        command("b", "compare_by", "choose the field that divides the corpus"),
+        command("e", "entry", "write the lemma's dictionary entry"),
         command("d", "close", "go to the annotator"),
         *(Binding(str(number), f"open('{tab}')", show=False) for number, tab in enumerate(TABS, 1)),
         Binding("left", "lemma(-1)", show=False),
@@ -60,6 +63,9 @@ class Dashboard(ProjectView):
         self._words: dict[str, Word] = {}
         self._lemmas: list[WordFacts] = []
         self._table, self._tabs = Table("lemmas"), TabbedContent()
+        self._comparison = ComparisonView()
+        self._by: str | None = None
+        self._compared: object = None  # what the comparison was last asked for
 
     def compose_body(self) -> ComposeResult:
         with self._tabs:
@@ -76,6 +82,8 @@ class Dashboard(ProjectView):
                 yield Static(id="agreement-note")
                 yield Panel("Agreement", Table("agreement-table"))
                 yield Panel("Commonest disagreements", Table("confusions"))
+            with TabPane("4 Sub-corpora", id="parts"):
+                yield self._comparison
 
     def on_mount(self) -> None:
         self.session.wants_all_lemmas = True
@@ -89,6 +97,9 @@ class Dashboard(ProjectView):
         return Text.assemble(("wsd-tui  ", "dim"), ("Dashboard", "bold")), plain(f"worker: {state}", "dim")
 
     def footnote(self) -> tuple[Text, Text]:
+        if self._tabs.active == "parts":
+            hint = f"{self.key('compare-by')} chooses the field, {self.key('entry')} writes the entry"
+            return plain(hint, "dim"), Text("←→ lemma", "dim")
         if self._tabs.active != "senses":
             return Text(), Text()
         return Text("Recall is on labelled items, which are harder than most.", "dim"), Text("←→ lemma", "dim")
@@ -107,6 +118,14 @@ class Dashboard(ProjectView):
             if self._tabs.active == "agreement":
                 self._measure_agreement()
         self._show_senses()
+        facts_now = self._chosen()
+        if (
+            self._tabs.active == "parts"
+            and facts_now
+            and self._compared != (facts_now.word, facts_now.labels, self._by)
+        ):
+            self._compared = facts_now.word, facts_now.labels, self._by
+            self._compare(self._words[facts_now.word])
 
     # Lemmas and senses
 
@@ -152,6 +171,34 @@ class Dashboard(ProjectView):
     def action_lemma(self, by: int) -> None:
         if self._lemmas:
             self._table.move_cursor(row=(self._table.cursor_row + by) % len(self._lemmas))
+
+    # Sub-corpora
+
+    @waits
+    async def _compare(self, word: Word) -> None:
+        if self._by is None:
+            there = some(await self.call(Project.fields, word))
+            self._comparison.show_message(str(word), f"Press {self.key('compare-by')} to compare by {there}.")
+            return
+        title = f"{word} by {self._by}"
+        self._comparison.show_message(title, "Reading…")
+        try:
+            async for found in self.ever_fuller(Project.compare, word, self._by):
+                self._comparison.show(title, found, choices(self.project.view(word)))
+        except WsdError as error:
+            self._comparison.show_message(title, str(error))
+
+    @waits
+    async def action_compare_by(self) -> None:
+        if facts := self._chosen():
+            there = some(await self.call(Project.fields, self._words[facts.word]))
+            self._by = await self.ask("Compare by", self._by or "", f"{there}. A range is written year:10.") or self._by
+            self.action_open("parts")
+
+    @waits
+    async def action_entry(self) -> None:
+        if facts := self._chosen():
+            await self.write_entry(self._words[facts.word], self._by)
 
     # Agreement
 

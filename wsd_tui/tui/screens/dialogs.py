@@ -12,7 +12,8 @@ from textual.containers import Vertical, VerticalScroll
 from textual.screen import ModalScreen
 from textual.widgets import Input, Label, OptionList, Static
 
-from wsd_tui.render.text import plain, printable
+from wsd_tui.domain import printable
+from wsd_tui.render.text import plain
 from wsd_tui.tui.keymap import command
 
 MOST_ROWS = 300  # of a picker at one time; typing finds the others

@@ -14,7 +14,7 @@ from textual.widgets import Input
 from wsd_tui.annotation.word_view import WordView
 from wsd_tui.domain import NULL_CLASSES, Item, Label, WsdError
 from wsd_tui.engine.question import Question
-from wsd_tui.render.text import ACCENT, OUTCOME_NAMES, plain, snippet, title
+from wsd_tui.render.text import ACCENT, OUTCOME_NAMES, plain, snippet
 from wsd_tui.session.session import Session
 from wsd_tui.tui.choices import OUTCOME_COLOUR, Choice, choices
 from wsd_tui.tui.keymap import SENSE_KEYS, command
@@ -32,7 +32,7 @@ def sense_details(choice: Choice, uses: Sequence[Item] = (), uses_heading: str =
     """A sense's full gloss, its examples, and some of its labelled uses."""
     lines = [Text.assemble(choice.badge, "  ", choice.text)]
     if choice.sense:
-        if title(choice.sense) != choice.sense.name:
+        if choice.sense.title != choice.sense.name:
             lines.append(plain(f"   {choice.sense.name}", "dim"))
         examples = choice.sense.examples[:3] if uses else choice.sense.examples
         lines += [plain(f"   “{example}”", "italic") for example in examples]

@@ -8,9 +8,10 @@ from textual.containers import Vertical
 from textual.geometry import Size
 from textual.widget import Widget
 
+from wsd_tui.domain import printable
 from wsd_tui.engine.status import Status, WordFacts
 from wsd_tui.render import tables
-from wsd_tui.render.text import bar, cut, plain, printable
+from wsd_tui.render.text import bar, cut, plain
 from wsd_tui.tui.choices import Choice, by_sense_name
 
 

@@ -13,7 +13,9 @@ from textual.strip import Strip
 
 from wsd_tui.domain import counted
 from wsd_tui.lexicography.concordance import Group, KeywordLine
-from wsd_tui.render.text import ACCENT, keyword_line, plain
+from wsd_tui.render.text import ACCENT, cut, keyword_line, plain
+
+SOURCE, WITH_SOURCE = 22, 120  # cells for a line's source, in a list of at least so many
 
 
 class KeywordList(ScrollView, can_focus=True, inherit_bindings=False):
@@ -137,8 +139,10 @@ class KeywordList(ScrollView, can_focus=True, inherit_bindings=False):
 
     def _row(self, place: int, width: int) -> Text:
         line, tail = self.lines[place], min(width // 5, 26)
+        source = cut(line.source, SOURCE, "dim", keep_end=True) + " " if width >= WITH_SOURCE else Text()
+        width -= source.cell_len
         side = max((width - tail - 14) // 2, 1)
         pointer = "▶" if place == self.cursor else " "
         mark = "●" if line.key in self.selected else " "
         context = keyword_line(line, side, max(width - tail - side - 4, 1))
-        return Text.assemble(pointer, (mark, "green"), " ", context, " ", self._answer(line))
+        return Text.assemble(pointer, (mark, "green"), " ", source, context, " ", self._answer(line))
