@@ -149,9 +149,9 @@ async def test_the_pointer_follows_a_new_suggestion_unless_it_was_moved(project,
 
 async def test_every_command_of_the_annotator(project):
     async with annotating(project) as person:
-        await person.press("2", "x", "o", "s", "m", "1", "3", "enter", "f", "t")
+        await person.press("2", "x", "o", "s", "m", "1", "3", "enter", "asterisk", "f", "t")
         await person.enters("[/] odd")
-        await person.sees("⚑ flagged [/] odd")
+        await person.sees("★ starred", "⚑ flagged [/] odd")
         await person.press("5", "home", "space", "end", "up", "up", "up", "space", "enter", "1", "u")
         await person.sees("Undid")
         await person.press("n")

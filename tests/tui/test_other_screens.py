@@ -11,7 +11,7 @@ from wsd_tui.tui.screens.sense_editor import SenseEditor
 from wsd_tui.tui.screens.workbench import WorkbenchScreen
 
 
-async def test_the_dashboard_follows_another_writer_and_leads_to_the_annotator(project, truth):
+async def test_the_dashboard_follows_another_writer_and_leads_to_the_annotator(project, truth, tmp_path):
     async with annotating(Project.open(project.folder), None, (160, 48), asking=False) as person:
         await person.sees("0 of 270")
         answer(project, truth, 14, mode="audit")
@@ -22,6 +22,17 @@ async def test_the_dashboard_follows_another_writer_and_leads_to_the_annotator(p
         await person.until(lambda: "season" not in person.screen)
         await person.press("right", "3")
         await person.sees("No item has been labelled by two people")
+        await person.press("4")
+        await person.sees("to compare by file, folder")
+        await person.press("b")
+        await person.enters("year")
+        await person.sees("no item has a field 'year'")
+        await person.press("b")
+        await person.enters("file")
+        await person.sees("spring.n by file", "(none)", "█")
+        await person.press("e")
+        await person.enters(tmp_path / "spring.html")
+        await person.until((tmp_path / "spring.html").exists)
         await person.press("1", "enter")
         await person.sees("wsd-tui  spring.n")
         await person.press("d", "a")
@@ -31,7 +42,7 @@ async def test_the_dashboard_follows_another_writer_and_leads_to_the_annotator(p
         assert not person.unused(Dashboard)
 
 
-async def test_every_command_of_the_concordance(project):
+async def test_every_command_of_the_concordance(project, truth, tmp_path):
     async with annotating(project) as person:
         await person.press("k")
         await person.sees("of 60 lines")
@@ -53,6 +64,22 @@ async def test_every_command_of_the_concordance(project):
         for key, heading in {"s": "left neighbour", "m": "most alike", "v": "least like", "g": "group 1 · "}.items():
             await person.press(key)
             await person.sees(heading, "»bank")
+        await person.press("asterisk", "f", "t")
+        await person.enters("[b]mine")
+        await person.sees("★⚑✎", "[b]mine")
+        for key, name in {"w": "lines.csv", "e": "entry.md"}.items():
+            await person.press(key)
+            await person.enters(tmp_path / name)
+            await person.sees("Wrote")
+        assert len((tmp_path / "lines.csv").read_text().splitlines()) == 9
+        await person.press("e")
+        await person.enters(tmp_path / "lines.csv", "n")
+        assert "sense,predicted" in (tmp_path / "lines.csv").read_text()
+        project.label({"id": key, "sense": sense} for key, sense in truth.items())
+        await person.press("c")
+        await person.sees("60 lines", "log-likelihood", "1 money")
+        await person.press("enter")
+        await person.sees('sense:"money" with:', "»bank")
         assert not person.unused(Concordance)
 
 

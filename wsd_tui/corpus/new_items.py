@@ -280,7 +280,7 @@ class NewItems:
             file, count = writer.finish(), writer.count
             add = Add(word=word, file=file, role=self.role, count=count, paths=names, raw=raw, by_tag=by_tag)
             events.append(replace(add, rules=RULES, lines=self.reading.lines, encoding=self.reading.encoding))
-        if self.writers and (sizes := self._words.sizes()):
+        if self.writers and (sizes := self._words.sizes(self.space)):
             events.append(Searched(sizes=sizes))
         for (source, word), keys in self._moves.items():
             events += moves.moving(self.space, source, word, keys)

@@ -54,7 +54,8 @@ def marked(text: str, words: Sequence[Word], language: str) -> tuple[str, tuple[
     bare, spans = _unmarked(text, _MARK)
     if not spans:
         bare, spans = _unmarked(text, _WEAK_MARK)
-        if not spans or fitting(words, bare, spans, language) is None:
+        uses = (use for word in words for use in finder.locate(word, bare, language)) if spans else ()
+        if not any((use[0][0], use[-1][1]) == (spans[0][0], spans[-1][1]) for use in uses):
             return text, ()
     if len(spans) == 1 and _SENTENCE.fullmatch(bare, *spans[0]):  # emphasis, which says nothing of the target
         return bare, ()

@@ -245,6 +245,9 @@ def _convert(ours: dict[str, Any], extra: dict[str, Any], place: str, reading: R
         else:  # a list of words is no analysis
             extra["tokens"] = analysis
 
+    placed = any(ours.get(name) not in (None, "") for name in ("spans", "start", "keyword"))
+    if spans and not (placed or given.lemma or labelled or targets.fitting(words, text, spans, reading.language)):
+        text, spans = text_of(ours.get("text"), "text").strip(), ()  # its [[brackets]] are part of the text
     if not (spans or given.lemma or form or labelled):
         around["origin"] = around["origin"] or place
         return [Passage(text, **around, extra=(extra | {"sentence_id": own_id} if own_id else extra) or None)]

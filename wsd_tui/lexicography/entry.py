@@ -90,7 +90,7 @@ def share_text(share: Estimate) -> str:
 
 
 def verdict(p: float) -> str:
-    return f"{'yes' if p < SIGNIFICANT else 'not shown'}, p {'< 0.001' if p < 0.001 else f'= {p:.2g}'}"
+    return f"{'yes' if p < SIGNIFICANT else 'unclear'}, p {'< 0.001' if p < 0.001 else f'= {p:.2g}'}"
 
 
 def collocate_text(collocate: Collocate) -> str:

@@ -7,12 +7,12 @@ from wsd_tui.domain import printable
 from wsd_tui.lexicography.entry import Entry, collocate_text
 
 BAR = 10  # characters for a share of 100%
-_SPECIAL = re.compile(r"[\\`*_\[\]<>|~&#!$@]|:(?=[/\w])|(?<=www)\.|^[-+=]|(?<=\d)[.)](?=\s)")
+_SPECIAL = re.compile(r"[\\`*_\[\]<>|~&#!$@]|:(?=//)|(?<=www)\.|^[-+=]")
 
 
 def _text(text: str) -> str:
     """Nothing in it is markup or a link."""
-    return _SPECIAL.sub(r"\\\g<0>", printable(text))
+    return re.sub(r"^(\d+)([.)])", r"\1\\\2", _SPECIAL.sub(r"\\\g<0>", printable(text)))
 
 
 def _entry(entry: Entry) -> Iterator[str]:

@@ -25,14 +25,16 @@ class Example(NamedTuple):
     note: str
 
 
-def readability(text: str) -> float:
+def readability(item: Item) -> float:
     """1 for a whole, plain sentence of 8 to 22 words, and less for each flaw."""
+    text, start, end = item.text, item.spans[0][0], item.spans[-1][1]
+    compound = "-" in (text[start - 1 : start], text[end : end + 1])
     words, first = text.split(), next((letter for letter in text if letter.isalnum()), "")
     whole = not first.islower() and bool(_END.search(text))
     paired = text.count('"') % 2 == 0 and all(text.count(a) == text.count(b) for a, b in ("()", "[]"))
     capitals = sum(word.isupper() and len(word) > 1 for word in words)
     length = max(8 - len(words), 0) / 6 + max(len(words) - 22, 0) / 20
-    return 1 - 1.0 * (not whole) - 0.5 * (not paired) - length - 0.1 * (len(_ODD.findall(text)) + capitals)
+    return 1 - 1.0 * (not whole) - 0.5 * (compound + (not paired)) - length - 0.1 * (len(_ODD.findall(text)) + capitals)
 
 
 def _varied(space: Workspace, word: Word, items: list[Item], merits: list[float], given: int, count: int) -> list[int]:
@@ -66,7 +68,7 @@ def examples(space: Workspace, word: Word, count: int) -> dict[str, list[Example
     for column, sense in enumerate(found.classes):
         own = [key for key in starred if best.get(key) == sense]
         merits = {
-            key: 2 * readability(items[key].text) + shares[key][column] + 0.2 * (key in ledger.labels)
+            key: 2 * readability(items[key]) + 3 * shares[key][column] + 0.5 * (key in ledger.labels)
             for key in keys
             if shares[key][column] > SURE and key not in ledger.stars and not ledger.all_remarks(key).flag
         }

@@ -90,7 +90,7 @@ def compare(space: Workspace, word: Word, by: str, sample: int | None = None) ->
     parts, estimates = [], []
     for group in sorted(members, key=lambda g: (g.position is None, g.position or 0, fields.natural(g.name))):
         own_evidence = evidence(members[group])
-        estimates.append(each := shares(own_evidence, listed))
+        estimates.append(each := shares(own_evidence, listed, residuals))
         labelled = [places[key] for key in set(members[group]) if places.get(key, found.labelled) < found.labelled]
         labels: Array = (found.shares[labelled] > 0).sum(axis=0)[listed]
         words = sizes[group] if searched[group] == len(members[group]) else 0

@@ -37,10 +37,13 @@ class Shares(NamedTuple):
     uses: float  # of all the counted classes
 
 
-def shares(evidence: Evidence, counted: Array) -> Shares:
-    """The share of each of the `counted` classes among those."""
+def shares(evidence: Evidence, counted: Array, all_residuals: Array | None = None) -> Shares:
+    """The share of each of the `counted` classes among those.
+
+    For a part of a corpus, the residuals of the whole tell how large the model's errors are.
+    """
     known, unlabelled, predicted, residuals = evidence
-    n, seen = len(residuals), len(predicted)
+    n, seen, errors = len(residuals), len(predicted), residuals if all_residuals is None else all_residuals
     rest = predicted.mean(axis=0) if seen else np.ones(len(known)) / len(known)
     rest = (rest + residuals.sum(axis=0) / (n + _UNBIASED)).clip(0)
     totals = (known + unlabelled * rest / rest.sum())[counted]
@@ -52,12 +55,12 @@ def shares(evidence: Evidence, counted: Array) -> Shares:
         return np.asarray(rows[:, counted] - estimate * rows[:, counted].sum(axis=1, keepdims=True))
 
     expected = (predicted * (1 - predicted))[:, counted].sum(axis=0) / max(seen, 1)
-    squares = np.square(beyond_share(residuals)).sum(axis=0) + _AS_EXPECTED * expected + _SURPRISE
-    variance = squares / (n + _AS_EXPECTED) * (1 / (n + _UNBIASED) + 1 / max(unlabelled, 1))
+    squares = np.square(beyond_share(errors)).sum(axis=0) + _AS_EXPECTED * expected + _SURPRISE
+    variance = squares / (len(errors) + _AS_EXPECTED) * (1 / (n + _UNBIASED) + 1 / max(unlabelled, 1))
     if seen < unlabelled:
         variance += beyond_share(predicted).var(axis=0) * (1 / seen - 1 / unlabelled) if seen > 1 else 1
     variance *= (unlabelled / total) ** 2
-    margin = Z * np.sqrt(variance) if n else 1.0
+    margin = Z * np.sqrt(variance) if len(errors) else 1.0
     most = max(known[counted].sum() + unlabelled, 1e-9)
     low = np.maximum(estimate - margin, known[counted] / most)
     high = np.minimum(estimate + margin, (known[counted] + unlabelled) / most)

@@ -26,7 +26,8 @@ def plot(lines: Sequence[Series], width: int, height: int, ticks: Mapping[float,
     plotext.plot_size(width, height - 1)
     plotext.theme("clear")
     for line in lines:
-        plotext.plot(list(line.x), [100 * y for y in line.y], color=line.colour, marker=line.marker)
+        colour = tuple(bytes.fromhex(line.colour[1:])) if line.colour.startswith("#") else line.colour
+        plotext.plot(list(line.x), [100 * y for y in line.y], color=colour, marker=line.marker)
     low, high = (pick(100 * y for line in lines for y in line.y) for pick in (min, max))
     if low == high:
         low -= 10

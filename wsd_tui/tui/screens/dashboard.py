@@ -228,8 +228,9 @@ class Dashboard(ProjectView):
     # Tabs, and leaving
 
     def action_open(self, tab: str) -> None:
-        self.set_focus(None)
-        self._tabs.active = tab
+        if tab != self._tabs.active:
+            self.set_focus(None)
+            self._tabs.active = tab
 
     def action_tab(self) -> None:
         self.action_open(TABS[(TABS.index(self._tabs.active) + 1) % len(TABS)])
