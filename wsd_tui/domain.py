@@ -207,11 +207,24 @@ class Record(Struct, frozen=True, omit_defaults=True, gc=False):
         return joined(self.senses, self.outcome)
 
 
+Why = Literal["unknown-word", "not-word", "none", "below-threshold"]
+
+
+class Alternative(Struct, frozen=True, gc=False):
+    name: str
+    gloss: str
+    confidence: float
+
+
 class Prediction(Struct, frozen=True, gc=False):
     """The model's answer: a sense's name, or None when it has none."""
 
     predicted: str | None = None
     confidence: float | None = None
+    gloss: str | None = None
+    synset: str | None = None
+    null_reason: Why | None = None
+    alternatives: tuple[Alternative, ...] | None = None  # the next likeliest senses, if they were asked for
 
 
 class Sense(Struct, frozen=True, omit_defaults=True):

@@ -4,7 +4,7 @@ from http.server import HTTPServer
 import pytest
 from wiki import Handler
 
-from wsd_tui.corpus import mediawiki
+from wsd_tui.corpus import mediawiki, wiki_text
 from wsd_tui.domain import Passage, Word, WsdError
 
 LAG = (200, {"Retry-After": "7"}, {"error": {"code": "maxlag", "info": "Waiting for db1"}})
@@ -22,8 +22,10 @@ def wiki(monkeypatch):
         server.shutdown()
 
 
-def harvest(wiki, pages=1, lemma="bank", path="/api.php"):
-    return list(mediawiki.harvest(Word(lemma, "n"), "en", site=wiki.site + path, pages=pages))
+def harvest(wiki, pages=1, lemma="bank", path="/api.php", contact=""):
+    return list(
+        mediawiki.harvest(Word(lemma, "n"), "en", mediawiki.Caller(contact), site=wiki.site + path, pages=pages)
+    )
 
 
 def test_sentences_keep_their_neighbours_and_page(wiki):
@@ -103,3 +105,47 @@ def test_a_redirect_to_another_host_name_is_not_followed(wiki):
     with pytest.raises(WsdError, match="redirects"):
         harvest(wiki)
     assert len(wiki.requests) == 1
+
+
+def test_a_contact_goes_into_the_user_agent(wiki):
+    harvest(wiki, contact="ana@example.org")
+    assert wiki.requests[0][1]["User-Agent"].endswith(" (ana@example.org)")
+    for contact in ("Ana", "a@b.c\r\nCookie: x"):
+        with pytest.raises(WsdError, match="is no contact"):
+            mediawiki.Caller(contact)
+
+
+@pytest.mark.parametrize(("contact", "gap"), [("", 6), ("ana@example.org", 0.3)])
+def test_wikimedia_is_asked_no_more_often_than_it_allows(wiki, contact, gap):
+    caller = mediawiki.Caller(contact)
+    for host in ("de.wikipedia.org", "wiki.example", "en.wiktionary.org"):
+        caller.wait_turn(f"https://{host}/w/api.php")
+    assert (wiki.pauses, caller.was_slowed) == ([0, pytest.approx(gap, abs=0.1)], not contact)
+
+
+def test_server_errors_are_retried_and_pages_before_a_failure_are_kept(wiki, project):
+    search = 200, {}, {"query": {"search": [{"pageid": 1}, {"pageid": 2}]}}
+    page = 200, {}, {"query": {"pages": [{"fullurl": "u", "extract": "The bank of this page is open."}]}}
+    wiki.script = [search, (500, {}, b""), (200, {}, {"error": {"code": "internal_api_error_X"}}), page, (403, {}, b"")]
+    added = project.harvest("bank.n", site=f"{wiki.site}/api.php")
+    assert (added.added, "Stopped after 1 page" in added.notes[-1]) == (1, True)
+
+
+def test_formulas_cut_no_sentence_and_lists_are_no_text():
+    math = "\n  \n    \n      \n        x\n        =\n      \n    \n    {\\displaystyle x={\\frac {1}{2}}}\n  \n"
+    extract = (
+        f"The rate {math} is what a bank pays, or {math}.\nIt is given by\n\n{math}\n\nwhere all is known.\n"
+        f"So it is\n\n{math}\n\nBanks know this.\nBank run\n\n== See also ==\nBank of Japan, Ltd.\n=== More ===\n"
+        "Bank Inc.\n== Today ==\nBanks lend."
+    )
+    assert wiki_text.of_extract(extract) == [
+        "The rate [formula] is what a bank pays, or [formula].",
+        "It is given by [formula] where all is known.",
+        "So it is [formula]",
+        "Banks know this.",
+        "Banks lend.",
+    ]
+    html = (
+        "<p>The rate <span><math><mi>x</mi>\n<annotation>x</annotation></math></span> rose.</p><ul><li>Bank</li></ul>"
+    )
+    assert wiki_text.of_html(html) == ["The rate [formula] rose."]

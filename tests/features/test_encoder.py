@@ -2,6 +2,7 @@ import json
 import shutil
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -171,6 +172,7 @@ def test_the_hub_is_asked_once_with_progress(folder, tmp_path, monkeypatch):
             requests.append(self.path)
             path = folder / self.path.rpartition("/")[2]
             known = self.path.startswith("/some/model/resolve/")
+            known |= self.path.startswith("/old/model/") and path.suffix == ".json"
             self.send_response(200 if known else 404)
             self.send_header("X-Repo-Commit", "a" * 40)
             self.send_header("ETag", f'"{path.stem}"')
@@ -196,6 +198,8 @@ def test_the_hub_is_asked_once_with_progress(folder, tmp_path, monkeypatch):
         try:
             with pytest.raises(EncoderUnavailable, match=r"answered 404.*--encoder none"):
                 choose_encoder("other/model", "en")
+            with pytest.raises(EncoderUnavailable, match=r"it has no model\.safetensors"):
+                choose_encoder("old/model", "en")
             choice = choose_encoder("some/model", "en")
             assert choice == ("some/model", "a" * 40, 2, "")
             requests.clear()
@@ -209,6 +213,16 @@ def test_the_hub_is_asked_once_with_progress(folder, tmp_path, monkeypatch):
             assert not requests
         finally:
             server.shutdown()
+
+
+@pytest.mark.parametrize(
+    ("error", "reason"),
+    [(TypeError("no tqdm_class"), "TypeError.*no tqdm_class"), (ConnectionError(), "cannot be reached")],
+)
+def test_only_the_network_is_blamed_on_the_hub(monkeypatch, error, reason):
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", mock.Mock(side_effect=error))
+    with pytest.raises(EncoderUnavailable, match=reason):
+        choose_encoder("no/model", "en")
 
 
 @pytest.mark.parametrize("choice", [ENGLISH, FAST])

@@ -165,3 +165,10 @@ def test_a_folder_that_cannot_be_written_names_its_variable(tmp_path):
         installation.install_from(root)
     with pytest.raises(WsdError, match="WSD_TUI_CACHE"):
         Index("anything", "stamp", list)
+
+
+def test_licences_are_kept_with_the_copies(shared, tmp_path):
+    installation.install_from(shared.parent / "nltk_data")
+    for name in ("wordnet", "semcor"):
+        with zipfile.ZipFile(installation.data_folder() / "corpora" / f"{name}.zip") as archive:
+            assert b"Princeton" in archive.read(f"{name}/LICENSE")

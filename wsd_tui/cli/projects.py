@@ -141,10 +141,18 @@ def harvest(
         str | None, Option(metavar="URL", help="A MediaWiki site. Default: the language's Wikipedia.")
     ] = None,
     pages: Annotated[int, Option(min=1, metavar="N", help="How many pages to read for each lemma.")] = 20,
+    contact: Annotated[
+        str,
+        Option(
+            envvar="WSD_TUI_CONTACT",
+            metavar="EMAIL|URL",
+            help="Sent with each request. Wikimedia allows 200 requests a minute with one, and 10 without.",
+        ),
+    ] = "",
     as_json: Json = False,
 ) -> None:
-    """Add sentences from Wikipedia or another MediaWiki site. Only the lemma is sent."""
-    added = project.harvest(names, site=site, pages=pages)
+    """Add sentences from Wikipedia or another MediaWiki site. Only the lemma and your contact are sent."""
+    added = project.harvest(names, site=site, pages=pages, contact=contact)
     if as_json:
         json_lines([added])
     else:

@@ -1,11 +1,13 @@
 """The commands that write items out."""
 
 import sys
+from collections.abc import Iterator
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 from wsd_tui.cli.options import Force, Format, Lemmas, Output, Where, opened, read_options, takes
 from wsd_tui.cli.output import progress, say
@@ -24,6 +26,8 @@ def tag(
         bool, Option("--all-words", help="In raw text, every content word, not just the project's.")
     ] = False,
     threshold: Annotated[float, Option(min=0, max=1, metavar="SHARE", help="Answer null below this confidence.")] = 0.0,
+    alternatives: Annotated[int, Option(min=0, metavar="K", help="Add the K next likeliest senses.")] = 0,
+    by_row: Annotated[bool, Option("--rows", help="One row out for each row or line in, with its uses added.")] = False,
     model: Annotated[
         Path | None, Option(metavar="DIR", help="A tagger from `export --model`, instead of a project.")
     ] = None,
@@ -33,20 +37,29 @@ def tag(
     force: Force = False,
 ) -> None:
     """Tag new text. The input's labels are never read."""
-    from wsd_tui.formats import write
-    from wsd_tui.tagging.processes import forked_map
+    from wsd_tui import formats
     from wsd_tui.tagging.tagger import Tagger
 
+    if by_row and scheduler:
+        raise BadParameter("--rows does not run on a cluster; leave out one of --rows and --scheduler")
     if model:
-        tagger = Tagger.load(model, progress, run=forked_map)
+        tagger = Tagger.load(model, progress, fork=True)
     else:
         project = where.open()
-        tagger = Tagger(project, run=forked_map)
+        tagger = Tagger(project, fork=True)
         output = output and project.output(output)
     tagger.load_encoder()
     progress.stop()
-    options: dict[str, Any] = reading | {"all_words": all_words, "threshold": threshold, "output": output}
-    if scheduler:
+    options: dict[str, Any] = reading | {
+        "all_words": all_words,
+        "threshold": threshold,
+        "alternatives": alternatives,
+        "output": output,
+    }
+    rows: Iterator[Any]
+    if by_row:
+        rows = tagger.rows(files, **options)
+    elif scheduler:
         from wsd_tui.tagging.cluster import tag_on_cluster
 
         parts = (output.parent if output else Path()) / ".wsd-tui-parts"
@@ -56,10 +69,11 @@ def tag(
     if output is None and sys.stdout.isatty():
         rows = chain(list(islice(rows, 1)), rows)
         progress.mute()  # a bar would be drawn over the results
+    write = partial(formats.rows.write, sources=files) if by_row else partial(formats.write)
     count = write(rows, format, output, force=force)
     say(*(f"Left out: {each}" for each in tagger.left_out))
     if output or not count:
-        say(f"Tagged {counted(count, 'item')}.")
+        say(f"Tagged {counted(count, 'row' if by_row else 'item')}.")
 
 
 @takes(project=opened)

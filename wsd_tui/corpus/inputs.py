@@ -23,6 +23,9 @@ COUNTED = 20_000  # sentences, at random, that tell which words are commonest
 
 
 def several(sources: Inputs) -> Iterable[Input]:
+    if hasattr(sources, "columns"):  # a data frame, of Polars or of pandas
+        frame: Any = sources
+        return cast(Iterable[Input], frame.to_dicts() if hasattr(frame, "to_dicts") else frame.to_dict("records"))
     single = isinstance(sources, str | Path | Mapping | Record | Passage)
     return [cast(Input, sources)] if single else cast(Iterable[Input], sources)
 
@@ -35,7 +38,9 @@ def entries(sources: Iterable[Input], reading: Reading, *, projects: bool = Fals
         elif isinstance(source, Mapping):
             yield from from_dict(source, f"item {number}", reading)
         elif isinstance(source, str) and " " in source and not os.path.exists(source):
-            raise WsdError(f"{shown(source)}: no such file; from Python, give a sentence as {{'text': ...}}")
+            raise WsdError(
+                f"{shown(source)}: no such file; from Python, give a sentence as {{'text': ...}}, or use `pipe`"
+            )
         elif projects and (Path(source) / FILE_NAME).is_file():
             reading.recognised[str(source)] = "the labels of a project"
             yield from labelled(Workspace.open(Path(source)))

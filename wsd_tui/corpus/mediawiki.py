@@ -4,8 +4,9 @@ import re
 import time
 from collections.abc import Iterator
 from email.utils import mktime_tz, parsedate_tz
-from http.client import HTTPException
+from http.client import HTTPException, IncompleteRead
 from importlib.metadata import version
+from math import inf
 from typing import Any
 from urllib.error import HTTPError
 from urllib.parse import quote, urlencode, urlsplit
@@ -14,6 +15,7 @@ from urllib.request import HTTPRedirectHandler, Request, build_opener
 import msgspec
 from msgspec import Struct, field
 
+from wsd_tui.corpus import wiki_text
 from wsd_tui.domain import Passage, Progress, Word, WsdError, quiet
 from wsd_tui.formats.documents.paragraphs import with_neighbours
 from wsd_tui.text.languages import wikipedia_of
@@ -25,8 +27,11 @@ LONGEST_PAUSE = 120
 TIMEOUT = 30
 MAX_BYTES = 10_000_000
 BATCH = 50
+ANONYMOUS_RATE, NAMED_RATE = 10, 200  # requests a minute that Wikimedia allows without and with a contact
 
-_HEADING = re.compile(r"==+.*==+")
+_WIKIMEDIA = re.compile(
+    r"(^|\.)(wik(ipedia|tionary|isource|ibooks|inews|iquote|iversity|ivoyage|imedia)|mediawiki)\.org$"
+)
 _GONE = ("missingtitle", "nosuchpageid")
 
 
@@ -70,25 +75,47 @@ class _SameHost(HTTPRedirectHandler):
         return super().redirect_request(req, fp, code, msg, headers, newurl)
 
 
-def harvest(
-    word: Word, language: str, *, site: str | None = None, pages: int, progress: Progress = quiet
-) -> Iterator[Passage]:
-    """Every sentence of the first pages that a search for the lemma finds. Only the lemma is sent."""
-    progress(f"Searching for {word.lemma}", 0, None)
+class Caller:
+    """Who is asking, which decides how often Wikimedia's sites may be asked."""
+
+    def __init__(self, contact: str = "", progress: Progress = quiet) -> None:
+        contact = contact.strip()
+        if contact and not re.fullmatch(r"(?=[ -~]+$)[^()]*(\S@\S|https?://\S|User:\S)[^()]*", contact):
+            raise WsdError(f"{contact!r} is no contact; give an e-mail address or a web address, in ASCII")
+        about = contact or "gathers example sentences for word sense annotation"
+        self.agent, self.progress = f"wsd-tui/{version('wsd-tui')} ({about})", progress
+        self.was_slowed = False
+        self._named, self._last = bool(contact), -inf
+
+    def wait_turn(self, api: str) -> None:
+        if _WIKIMEDIA.search(urlsplit(api).hostname or ""):
+            pause = self._last + 60 / (NAMED_RATE if self._named else ANONYMOUS_RATE) - time.monotonic()
+            if pause > 0 and not self._named:
+                self.was_slowed = True
+                self.progress(
+                    f"Wikimedia allows {ANONYMOUS_RATE} requests a minute without --contact; waiting", 0, None
+                )
+            time.sleep(max(pause, 0))
+            self._last = time.monotonic()
+
+
+def harvest(word: Word, language: str, caller: Caller, *, site: str | None = None, pages: int) -> Iterator[Passage]:
+    """Every sentence of the first pages that a search for the lemma finds. Only that and the contact are sent."""
+    caller.progress(f"Searching for {word.lemma}", 0, None)
     *guesses, last = _addresses(site, language)
     for api in guesses:
         try:
-            ids = _search(api, word.lemma, pages, progress)
+            ids = _search(api, word.lemma, pages, caller)
             break
         except _NoApi:
             continue
     else:
-        api, ids = last, _search(last, word.lemma, pages, progress)
+        api, ids = last, _search(last, word.lemma, pages, caller)
     for done, id in enumerate(ids, 1):
-        origin, paragraphs = _page(api, id, progress)
+        origin, paragraphs = _page(api, id, caller)
         for paragraph in paragraphs:
             yield from with_neighbours(Passage(text, origin=origin) for text in split(paragraph, language))
-        progress(f"Reading pages with {word.lemma}", done, len(ids))
+        caller.progress(f"Reading pages with {word.lemma}", done, len(ids))
 
 
 def _addresses(site: str | None, language: str) -> list[str]:
@@ -107,7 +134,7 @@ def _addresses(site: str | None, language: str) -> list[str]:
     return [f"{parts.scheme}://{parts.netloc}{path}" for path in paths]
 
 
-def _search(api: str, lemma: str, pages: int, progress: Progress) -> list[int]:
+def _search(api: str, lemma: str, pages: int, caller: Caller) -> list[int]:
     # Quoted, a phrase stays together and "-" or ":" is no operator. Bare, a word finds its inflections too.
     term = lemma if lemma.isalpha() else '"{}"'.format(re.sub(r'["\\]', " ", lemma))
     ids: dict[int, None] = {}
@@ -115,7 +142,7 @@ def _search(api: str, lemma: str, pages: int, progress: Progress) -> list[int]:
     while len(ids) < pages:
         limit = min(BATCH, pages - len(ids))
         search = {"list": "search", "srsearch": term, "srwhat": "text", "srprop": "", "srlimit": limit}
-        reply = _ask(api, {"action": "query", **search, **more}, progress)
+        reply = _ask(api, {"action": "query", **search, **more}, caller)
         new = {hit.pageid: None for hit in (reply.query or _Query()).search if hit.pageid not in ids}
         ids |= new
         if not (new and (more := reply.more)):
@@ -123,43 +150,32 @@ def _search(api: str, lemma: str, pages: int, progress: Progress) -> list[int]:
     return list(ids)[:pages]
 
 
-def _page(api: str, id: int, progress: Progress) -> tuple[str, list[str]]:
+def _page(api: str, id: int, caller: Caller) -> tuple[str, list[str]]:
     """A page's address and paragraphs. The API gives only one whole extract a request."""
     query = {"prop": "extracts|info", "inprop": "url", "explaintext": 1, "exsectionformat": "wiki"}
-    reply = _ask(api, {"action": "query", "pageids": id, **query}, progress)
+    reply = _ask(api, {"action": "query", "pageids": id, **query}, caller)
     if not (reply.query and reply.query.pages) or (page := reply.query.pages[0]).missing:
         return "", []
     if page.extract is not None:
-        lines = page.extract.split("\n")
-    else:  # the site lacks the TextExtracts extension
-        parsed = _ask(api, {"action": "parse", "pageid": id, "prop": "text"}, progress).parse
-        lines = _paragraphs(parsed.text) if parsed else []
-    return page.fullurl, [line for line in map(str.strip, lines) if line and not _HEADING.fullmatch(line)]
+        return page.fullurl, wiki_text.of_extract(page.extract)
+    parsed = _ask(api, {"action": "parse", "pageid": id, "prop": "text"}, caller).parse  # the site lacks TextExtracts
+    return page.fullurl, wiki_text.of_html(parsed.text) if parsed else []
 
 
-def _paragraphs(html: str) -> list[str]:
-    from lxml import etree
-
-    root = etree.fromstring(f"<div>{html}</div>", etree.HTMLParser())
-    for note in root.iterfind(".//sup[@class='reference']"):
-        note.tag = "style"
-    etree.strip_elements(root, "style", "script", with_tail=False)
-    return [" ".join("".join(map(str, paragraph.itertext())).split()) for paragraph in root.iter("p")]
-
-
-def _ask(api: str, parameters: dict[str, object], progress: Progress) -> _Reply:
+def _ask(api: str, parameters: dict[str, object], caller: Caller) -> _Reply:
     query = urlencode({**parameters, "format": "json", "formatversion": 2, "maxlag": 5})
     for attempt in range(1, TRIES + 1):
-        reply, retry_after = _get(api, query)
+        caller.wait_turn(api)
+        reply, retry_after = _get(api, query, caller.agent)
         error = reply.error
         if error is None or error.code in _GONE:
             return reply
-        if error.code not in ("maxlag", "ratelimited"):
+        if error.code not in ("maxlag", "ratelimited") and not error.code.startswith("internal_api_error"):
             raise WsdError(f"{api}: the site refused ({error.code[:50]!r}: {error.info[:200]!r}); try another")
         pause = _seconds(retry_after)
         if attempt == TRIES or pause > LONGEST_PAUSE:
             break
-        progress(f"The site is busy; waiting {pause:.0f} s", attempt, TRIES)
+        caller.progress(f"The site is busy; waiting {pause:.0f} s", attempt, TRIES)
         time.sleep(pause)
     raise WsdError(f"{api}: the site is too busy to answer; try again later")
 
@@ -172,9 +188,8 @@ def _seconds(retry_after: str) -> float:
     return max(mktime_tz(date) - time.time(), 0) if date else PAUSE
 
 
-def _get(api: str, query: str) -> tuple[_Reply, str]:
+def _get(api: str, query: str, agent: str) -> tuple[_Reply, str]:
     """One request's reply and its Retry-After header."""
-    agent = f"wsd-tui/{version('wsd-tui')} (gathers example sentences for word sense annotation)"
     deadline = time.monotonic() + 4 * TIMEOUT
     body = bytearray()
     try:
@@ -187,11 +202,13 @@ def _get(api: str, query: str) -> tuple[_Reply, str]:
             return msgspec.json.decode(body, type=_Reply), response.headers.get("Retry-After", "")
     except HTTPError as error:
         error.close()
-        if error.code in (429, 502, 503, 504):
+        if error.code in (429, 500, 502, 503, 504):
             return _Reply(_Error("ratelimited")), error.headers.get("Retry-After", "")
         kind = _NoApi if error.code == 404 else WsdError
         raise kind(f"{api}: answered with HTTP status {error.code}; give the address of a public api.php") from None
     except (msgspec.DecodeError, UnicodeDecodeError):
         raise _NoApi(f"{api}: did not answer as MediaWiki does; give the address of the site's api.php") from None
+    except (ConnectionResetError, IncompleteRead):  # a server that fell over while it answered
+        return _Reply(_Error("ratelimited")), ""
     except (OSError, HTTPException, ValueError) as error:
         raise WsdError(f"{api}: cannot be reached ({error!r}); check the address and the network") from None

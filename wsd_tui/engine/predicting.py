@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -21,18 +21,19 @@ class Tagging(NamedTuple):
     specs: tuple[str, ...]
     names: dict[str, str]  # of its senses, by id
     model: Model | None  # None where there is nothing to tell apart
+    glosses: dict[str, str]  # by name
 
     @classmethod
     def of(cls, trainer: Trainer) -> Self:
         names = {sense.id: sense.name for sense in trainer.senses}
+        glosses = {sense.name: sense.gloss for sense in trainer.senses}
         examples = chain(trainer.training().examples, trainer.machine_training().examples)
         choice = len(names) > 1 or any(example.label[0] in NULL_CLASSES for example in examples)
         if not (choice or (names and trainer.featuriser.knows_classes and trainer.model().weighs_outcomes)):
-            return cls(trainer.specs, names, None)
+            return cls(trainer.specs, names, None, glosses)
         model = trainer.model()
-        return cls(
-            tuple(s for s in trainer.specs if model.reads_sparse or trainer.featuriser.encodes([s])), names, model
-        )
+        specs = tuple(spec for spec in trainer.specs if model.reads_sparse or trainer.featuriser.encodes([spec]))
+        return cls(specs, names, model, glosses)
 
 
 def best_classes(model: Model, probabilities: Array) -> list[str]:
@@ -84,6 +85,10 @@ class Verdict(NamedTuple):
     own: float = 1.0  # the probability that the item is a use of its word
     unfit: float = 0.0  # and that, if so, none of the senses fits
     anyway: Prediction | None = None  # if the item is held to be another part of speech, its sense were it this one
+    ranked: Sequence[tuple[float, str]] = ()  # the probability and name of each sense, in no order
+
+
+_UNKNOWN = Verdict(Prediction(null_reason="unknown-word"), unfit=1.0)
 
 
 def verdicts(
@@ -91,10 +96,10 @@ def verdicts(
 ) -> list[Verdict]:
     taggings = {word: tagging(word) for word in dict.fromkeys(item.word for item in items)}
     only = {word: Verdict(Prediction(name, 1.0)) for word, each in taggings.items() for name in each.names.values()}
-    found = [only.get(item.word) or Verdict(unfit=1.0) for item in items]
+    found = [only.get(item.word) or _UNKNOWN for item in items]
     specs = {word: each.specs for word, each in taggings.items() if each.model}
     for word, places, rows in rows_by_word(items, featuriser, specs, keep=keep):
-        _, names, model = taggings[word]
+        _, names, model, _ = taggings[word]
         if model:
             for place, verdict in zip(places, _verdicts(model, names, rows), strict=True):
                 found[place] = verdict
@@ -108,6 +113,10 @@ def _verdicts(model: Model, names: dict[str, str], rows: Rows) -> Iterator[Verdi
         anyway = None
         if best == "not-word" and model.weighs_outcomes and rows.cues is not None and is_content(rows.cues[place]):
             second = max(row[:-1])
-            anyway = Prediction(names.get(model.classes[row.index(second)]), round(second / sum(row[:-1]) / 2, 4))
-        prediction = Prediction(names.get(best), round(row[model.classes.index(best)], 4) if best else None)
-        yield Verdict(prediction, 1 - other, none / (1 - other + 1e-9), anyway)
+            name = names.get(model.classes[row.index(second)])
+            anyway = Prediction(name, round(second / sum(row[:-1]) / 2, 4), null_reason=None if name else "none")
+        why: Any = None if best in names else best or "unknown-word"
+        confidence = round(row[model.classes.index(best)], 4) if best else None
+        ranked = [(share, names[each]) for each, share in zip(model.classes, row, strict=True) if each in names]
+        prediction = Prediction(names.get(best), confidence, null_reason=why)
+        yield Verdict(prediction, 1 - other, none / (1 - other + 1e-9), anyway, ranked)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from itertools import accumulate, islice
+from math import inf
 
 from wsd_tui.domain import Progress, Word, digest, quiet
 from wsd_tui.engine.accuracy import Tally
@@ -14,6 +15,7 @@ from wsd_tui.engine.forecast import forecast
 from wsd_tui.engine.queue import Queue
 from wsd_tui.engine.status import Coverage, Estimate, MachineFacts, Point, State, Status, WordFacts
 from wsd_tui.engine.summary import Summary, summarise
+from wsd_tui.engine.trainer import SAMPLE
 from wsd_tui.engine.word_cache import WordCache
 from wsd_tui.metrics.intervals import wilson
 from wsd_tui.store.cache import Cache
@@ -22,6 +24,7 @@ from wsd_tui.store.events import Add, Judge
 IDLE = 60.0  # seconds; a longer answer was a break
 POINTS = 60
 UNFIT = 0.2  # the share of a word's uses that fit no sense, from which the word is pointed out
+MANY_WORDS, EFFORT = 100, 1200  # in a project of more words, `status` encodes about so many items beyond the audit's
 SENTENCES = 100  # that tell what share of running words is ambiguous
 
 
@@ -36,26 +39,28 @@ class Reporter:
         self.known, self.summary = summaries.known, summaries.get
         self._text: tuple[int, float | None, float | None] = -1, None, None
 
-    def missing(self, labels: float = 0, unlabelled: int = 0) -> list[Word]:
+    def missing(self, labels: float = 0, unlabelled: int = 0, effort: float = inf) -> list[Word]:
         """The words to summarise: all that the accuracies rest on, then the commonest others.
 
-        Of those, labelled words count until they have `labels` between them, and then `unlabelled` words.
+        Of those, labelled words count until they have `labels` between them, and then `unlabelled` words. One is
+        passed over if it would bring the items to encode for them above `effort`.
         """
         words, ledger = self.store.words(), self.store.ledger
         counts = {word: len(ledger(word).labels) + sum(map(len, ledger(word).machines.values())) for word in words}
         counts = {word: count for word, count in counts.items() if count}
         before = accumulate(counts.values(), initial=0)
-        wanted = [
-            *(word for word, _ in self._audit.sample()[0]),
-            *self.store.words("gold"),
-            *(word for word, total in zip(counts, before, strict=False) if total < labels),
-            *islice((word for word in words if word not in counts), unlabelled),
-        ]
+        wanted = [*(word for word, _ in self._audit.sample()[0]), *self.store.words("gold")]
+        others = [word for word, total in zip(counts, before, strict=False) if total < labels or effort < inf]
+        for word in [*others * bool(labels), *islice((word for word in words if word not in counts), unlabelled)]:
+            cost = counts.get(word, 0) + self.engine.window_size(word) + SAMPLE
+            if cost <= effort:
+                wanted.append(word)
+                effort -= cost
         return [word for word in dict.fromkeys(wanted) if self.known(word) is None]
 
     def status(self, progress: Progress = quiet, most_labels: int = 5000, unlabelled: int = 20) -> Status:
         """Words beyond those numbers are "waiting" until the annotator's worker gets to them."""
-        missing = self.missing(most_labels, unlabelled)
+        missing = self.missing(most_labels, unlabelled, EFFORT if len(self.store.words()) > MANY_WORDS else inf)
         for done, word in enumerate(missing):
             progress("Scoring lemmas", done, len(missing))
             self.summary(word)

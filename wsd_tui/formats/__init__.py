@@ -1,5 +1,6 @@
 """File formats: recognising and reading what people have, and writing what they need."""
 
+from wsd_tui.formats import rows
 from wsd_tui.formats.reading import Reading
 from wsd_tui.formats.recognise import files_in, read, read_answers, read_senses
 from wsd_tui.formats.wire import from_dict, to_wire
@@ -13,6 +14,7 @@ __all__ = [
     "read",
     "read_answers",
     "read_senses",
+    "rows",
     "to_wire",
     "write",
     "write_table",

@@ -1,7 +1,7 @@
 """Dividing a row into our fields and the user's own. A column may have one of our names and mean something else."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,12 +21,16 @@ class Fields:
     as_text: "Fields | None" = None  # the row as a text to search, should its columns not be what they seem
 
 
+def _not_kept(names: Container[str]) -> frozenset[str]:
+    return _WIRE.union(fields.DETAILS) if "predicted" in names else _WIRE
+
+
 def of_object(value: dict[str, Any], reading: Reading) -> Fields:
     names = list(value)
     if "text" in value and "spans" in value and "lemma" in value and not reading.columns:
         # Our own layout: any other field is the user's, whatever its name suggests.
         if not reading.keep_columns:
-            return Fields(dict(value), {name: other for name, other in value.items() if name not in _WIRE})
+            return Fields(dict(value), {name: other for name, other in value.items() if name not in _not_kept(value)})
         found = {name: index for index, name in enumerate(names) if name in _WIRE}
     else:
         found = fields.match(names, reading.columns)
@@ -48,12 +52,12 @@ def divided(names: list[str], values: list[Any], found: Mapping[str, int], readi
 
     if not reading.keep_columns:
         extra = others({found[field] for field in ours})
-        return Fields(ours, {name: value for name, value in extra.items() if name not in _WIRE})
+        return Fields(ours, {name: value for name, value in extra.items() if name not in _not_kept(names)})
     is_item = not ours.keys().isdisjoint(["lemma", "spans", "start", "keyword"])
     spelt = _SPELT_BY_US if is_item else _OF_A_TEXT
     extra = others({found[field] for field in ours if field in spelt or (field == "keyword" and "text" not in ours)})
     if "lemma" in names:  # an item, as we write them: its label is not passed on, nor an earlier guess
-        stale = ("sense", "outcome", *(("predicted", "confidence") if "predicted" in names else ()))
+        stale = ("sense", "outcome", *(("predicted", "confidence", *fields.DETAILS) if "predicted" in names else ()))
         return Fields(ours, {name: value for name, value in extra.items() if name not in stale})
     if "text" not in ours or reading.columns.keys() - {"text", "id"}:
         return Fields(ours, extra)

@@ -20,13 +20,20 @@ _DELIMITERS = {",": "CSV", "\t": "TSV", ";": "CSV with semicolons", "|": "CSV wi
 _FORMULA = re.compile(r"'*+(?:[\t\r]|\s*+[=+\-@])")
 
 
-def _rows(lines: Iterable[str], name: str, **dialect: Any) -> Iterator[tuple[int, list[str]]]:
+def _rows(
+    lines: Iterable[str], name: str, *, verbatim: bool = False, **dialect: Any
+) -> Iterator[tuple[int, list[str]]]:
     csv.field_size_limit(max(MAX_LINE, csv.field_size_limit()))
     reader = csv.reader(lines, **dialect)
     line = 1
     try:
         for cells in reader:
-            yield line, [cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in cells]
+            yield (
+                line,
+                cells
+                if verbatim
+                else [cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in cells],
+            )
             line = reader.line_num + 1
     except csv.Error as error:
         raise WsdError(
@@ -49,7 +56,7 @@ def find_header(infile: InputFile, expected: bool) -> tuple[str, table.Header] |
         if header and (expected or _tabular(header, top, _spaced(infile, delimiter, header))):
             candidates.append((delimiter, header))
     if expected and not candidates:
-        raise table.no_header(infile.name, [rows[0] for rows in tops.values() if rows])
+        raise table.no_header(infile.name, [top[0] for top in tops.values() if top])
     return max(candidates, key=lambda pair: (len(pair[1].found), len(pair[1].names)), default=None)
 
 
@@ -78,21 +85,26 @@ def _quoted(infile: InputFile) -> bool:
     return False
 
 
-def read(infile: InputFile, delimiter: str, header: table.Header, senses: bool) -> Iterator[tuple[str, Entry]]:
+def rows(infile: InputFile, delimiter: str, header: table.Header, *, verbatim: bool = False) -> table.NumberedRows:
     infile.recognise(f"{_DELIMITERS[delimiter]}, {header.layout}")
-    rows = _rows(
+    return _rows(
         (line if number >= header.line else "" for number, line in enumerate(infile.lines(), 1)),
         infile.name,
         delimiter=delimiter,
+        verbatim=verbatim,
         strict=True,
         # Otherwise a space at the start of a cell is text, which offsets count.
         skipinitialspace=_spaced(infile, delimiter, header),
         quoting=csv.QUOTE_MINIMAL if delimiter != "\t" or _quoted(infile) else csv.QUOTE_NONE,
     )
-    return table.read(infile.name, header, rows, infile.reading, senses)
 
 
-def write(rows: Iterable[Sequence[Any]], stream: BinaryIO, delimiter: str = ",") -> None:
+def read(infile: InputFile, delimiter: str, header: table.Header, senses: bool) -> Iterator[tuple[str, Entry]]:
+    return table.read(infile.name, header, rows(infile, delimiter, header), infile.reading, senses)
+
+
+def write(lines: Iterable[Sequence[Any]], stream: BinaryIO, delimiter: str = ",", *, verbatim: bool = False) -> None:
     writer = csv.writer(codecs.getwriter("utf-8")(stream), delimiter=delimiter)
-    for cells in rows:
-        writer.writerow([f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in cells])
+    for cells in lines:
+        runs = (not verbatim and isinstance(cell, str) and _FORMULA.match(cell) for cell in cells)
+        writer.writerow([f"'{cell}" if would_run else cell for cell, would_run in zip(cells, runs, strict=True)])

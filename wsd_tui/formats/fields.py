@@ -10,6 +10,7 @@ from wsd_tui.formats.reading import shown
 
 LABEL = ("sense", "outcome", "annotator", "flag", "note")
 GUESS = ("predicted", "confidence", "reason")
+DETAILS = ("gloss", "synset", "null_reason", "alternatives")  # of a guess; in a row without one, they are the user's
 WIRE = ("id", "text", "spans", "lemma", "pos", *LABEL, "before", "after", "origin", "tokens", *GUESS)
 
 # Other names of each field, the likeliest first, as `_plain` spells them.

@@ -137,6 +137,10 @@ def _unplaced(reader: Callable[[InputFile], Iterable[Entry]], infile: InputFile)
     return ((infile.name, entry) for entry in reader(infile))
 
 
+def is_document(infile: InputFile) -> bool:
+    return infile.zipped or infile.is_pdf or infile.suffix in (*_MARKUP, ".xml")
+
+
 def _entries(infile: InputFile, senses: bool) -> Placed:
     if infile.zipped:
         return _zipped(infile, senses)

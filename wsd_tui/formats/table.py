@@ -1,15 +1,16 @@
 """Tables of items or of senses, whether their rows come from CSV or from a workbook."""
 
+import pickle
 import re
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import chain, pairwise
+from itertools import chain, pairwise, starmap
 from typing import Any, NamedTuple
 
 import msgspec
 
-from wsd_tui.domain import Sense, Word, WsdError
+from wsd_tui.domain import Prediction, Record, Sense, Word, WsdError
 from wsd_tui.formats import columns, fields, wire
 from wsd_tui.formats.reading import Entry, Reading, Row, Unreadable, shown
 
@@ -63,7 +64,7 @@ def no_header(name: str, rows: NumberedRows) -> Unreadable:
 
 def read(name: str, header: Header, rows: NumberedRows, reading: Reading, senses: bool) -> Iterator[tuple[str, Entry]]:
     """The entries under a header, each after its place. With `senses`, it must be a sense table."""
-    _check(f"{name}:{header.line}", header, reading, senses)
+    check(f"{name}:{header.line}", header, reading, senses)
     body = _without_total(_body(header, rows), name, reading)
     holds_items = header.holds_items and not senses
     width = len(header.names)
@@ -128,7 +129,7 @@ def _carried_down(rows: NumberedRows, found: dict[str, int]) -> NumberedRows:
         yield line, cells
 
 
-def _check(place: str, header: Header, reading: Reading, senses: bool) -> None:
+def check(place: str, header: Header, reading: Reading, senses: bool) -> None:
     for theirs in reading.columns.values() if header.holds_items else ():
         if not fields.match(header.names, {"tokens": theirs}).keys() >= {"tokens"}:
             raise WsdError(f"{place}: no column {shown(theirs)} in {shown(header.names)}; correct --columns")
@@ -162,21 +163,32 @@ def _sense(ours: dict[str, Any], reading: Reading) -> Sense:
     )
 
 
+def _flat(record: Record, prediction: Prediction | None) -> dict[str, Any]:
+    row = wire.to_wire(record, prediction)
+    if record.item.tokens:
+        del row["tokens"]
+    if len(record.senses) == 1 and _names(row["sense"]) != row["sense"]:
+        row["sense"] = [row["sense"]]
+    return row
+
+
 def cells(rows: Iterable[Row]) -> Iterator[Sequence[Any]]:
-    """A header and a row for each item. Rows wait on disk until every column is known."""
-    names = dict.fromkeys(_ALWAYS)
+    """A header and a row for each item."""
+    return of_dicts(starmap(_flat, rows), _ALWAYS)
+
+
+def of_dicts(rows: Iterable[dict[str, Any]], first: Sequence[str]) -> Iterator[Sequence[Any]]:
+    """A header that begins with `first`, and the rows. They wait on disk until every column is known."""
+    names = dict.fromkeys(first)
     with tempfile.TemporaryFile() as spool:
-        for record, prediction in rows:
-            row = wire.to_wire(record, prediction)
-            if record.item.tokens:
-                del row["tokens"]
-            if len(record.senses) == 1 and _names(row["sense"]) != row["sense"]:
-                row["sense"] = [row["sense"]]
+        count = 0
+        for row in rows:
             names |= dict.fromkeys(row)
-            spool.write(msgspec.json.encode(row) + b"\n")
+            pickle.dump(row, spool)
+            count += 1
         spool.seek(0)
-        body = ([_cell(row.get(name)) for name in names] for row in map(msgspec.json.decode, spool))
-        yield from chain([list(names)], body)
+        body = (pickle.load(spool) for _ in range(count))
+        yield from chain([list(names)], ([_cell(row.get(name)) for name in names] for row in body))
 
 
 def _cell(value: Any) -> Any:

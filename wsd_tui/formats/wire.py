@@ -23,11 +23,20 @@ from wsd_tui.domain import (
 )
 from wsd_tui.formats import columns, stamps, standoff, targets
 from wsd_tui.formats.documents.paragraphs import with_neighbours
+from wsd_tui.formats.fields import DETAILS
 from wsd_tui.formats.reading import MAX_DEPTH, MAX_TEXT, Reading, shown
 from wsd_tui.text import sentences
 
 TOO_DEEP = f"nested more than {MAX_DEPTH} deep; flatten it"
-_LONG_PASSAGE = 500  # characters; a longer text with no target is a document, not a sentence
+LONG_PASSAGE = 500  # characters; a longer text with no target is a document, not a sentence
+
+
+def guess_fields(prediction: Prediction, *, every: bool = False) -> dict[str, Any]:
+    """Unless `every` is wanted, as for a data frame, the details are there only where they have a value."""
+    fields = msgspec.structs.asdict(prediction)
+    alternatives = fields.pop("alternatives")
+    fields = {name: value for name, value in fields.items() if every or value is not None or name not in DETAILS}
+    return fields if alternatives is None else fields | {"alternatives": [*map(msgspec.structs.asdict, alternatives)]}
 
 
 def to_wire(record: Record, prediction: Prediction | None = None) -> dict[str, Any]:
@@ -52,7 +61,7 @@ def to_wire(record: Record, prediction: Prediction | None = None) -> dict[str, A
     wire: dict[str, Any] = {"id": item.id or item.key, "text": item.text, "spans": spans, "lemma": item.lemma}
     wire |= {name: value for name, value in optional.items() if value}
     if prediction is not None:
-        wire |= msgspec.structs.asdict(prediction)
+        wire |= guess_fields(prediction)
     for name, value in (item.extra or {}).items():
         wire[f"input_{name}" if name in wire or (name == "machine" and record.stamp) else name] = value
     return wire
@@ -100,7 +109,7 @@ def _from_span(
     if not fits and targets.is_whole(text, start, end):  # offsets that cut a word are refused below
         reading.passed["labelled spans of other words than the project's or --lemma"] += 1
         return []
-    if len(text) > _LONG_PASSAGE:
+    if len(text) > LONG_PASSAGE:
         first, last, ours["before"], ours["after"] = sentences.around(text, [(start, end)], reading.language)
         ours |= {"text": text[first:last], "spans": [start - first, end - first]}
     return from_fields(columns.Fields(ours, dict(row.extra)), place, reading)
@@ -110,6 +119,13 @@ def from_fields(row: columns.Fields, place: str, reading: Reading) -> list[Recor
     """What a row stands for."""
     if reading.labels and standoff.apply_verdict(row.ours, row.extra):
         reading.passed["labels in rows that are marked reject or ignore"] += 1
+    if (
+        reading.keep_columns
+        and "text" in row.ours
+        and not any(str(row.ours.get(name) or "").strip() for name in ("text", "lemma"))
+    ):
+        reading.passed["rows without text"] += 1
+        return []
     try:
         entries = _convert(row.ours, row.extra, place, reading)
     except WsdError as error:
@@ -118,7 +134,7 @@ def from_fields(row: columns.Fields, place: str, reading: Reading) -> list[Recor
         reading.bad(f"{place}: {error}")
         return []
     first = entries[0]
-    if isinstance(first, Passage) and len(first.text) > _LONG_PASSAGE and not first.tokens:
+    if isinstance(first, Passage) and len(first.text) > LONG_PASSAGE and not first.tokens:
         parts = (replace(first, text=text) for text in sentences.split(first.text, reading.language))
         return list(with_neighbours(parts))
     return entries

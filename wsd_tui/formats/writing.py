@@ -53,8 +53,8 @@ class _Terminal(io.BytesIO):
         return len(data)
 
 
-def write(rows: Iterable[Row], format: str | None, path: Path | None, *, force: bool = False) -> int:
-    """Write items with their labels and predictions, and count them. No path means standard output."""
+def format_of(path: Path | None, format: str | None) -> str:
+    """The one that was named, or else the suffix's."""
     path = None if path == Path("-") else path
     if path and (not format or path.suffix.lower() in _NEVER_TEXT):
         _check_suffix(path, _BY_SUFFIX)
@@ -63,6 +63,12 @@ def write(rows: Iterable[Row], format: str | None, path: Path | None, *, force: 
         raise WsdError(f"{shown(format)} is not a format; use one of {', '.join(WRITERS)}")
     if format == "xlsx" and path is None and sys.stdout.isatty():
         raise WsdError("a workbook cannot be shown in a terminal; name a file with -o")
+    return format
+
+
+def write(rows: Iterable[Row], format: str | None, path: Path | None, *, force: bool = False) -> int:
+    """Write items with their labels and predictions, and count them. No path means standard output."""
+    format, path = format_of(path, format), None if path == Path("-") else path
     count = 0
 
     def counted() -> Iterator[Row]:

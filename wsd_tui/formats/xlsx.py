@@ -35,11 +35,13 @@ def _refusing_damage(infile: InputFile) -> Iterator[None]:
         raise WsdError(f"{infile.name}: the workbook is damaged; open it and save it again as xlsx") from None
 
 
-def _value(cell: Any) -> Any:
+def _value(cell: Any, typed: bool) -> Any:
     """A cell as it is shown. A date stays one, since it may be a sense name that Excel took for a date."""
     value = cell.value
     if isinstance(value, str):
         return _ESCAPED.sub(lambda match: chr(int(match[1], 16)), value)
+    if typed:
+        return value
     if type(value) in (int, float):
         digits = re.fullmatch(r"0+(?:\.(0+))?", cell.number_format or "")
         if digits:
@@ -50,18 +52,20 @@ def _value(cell: Any) -> Any:
     return value if isinstance(value, date | time) else "" if value is None else str(value)
 
 
-def _rows(infile: InputFile, sheet: Any) -> Iterator[tuple[int, list[Any]]]:
+def rows(infile: InputFile, sheet: Any, *, typed: bool = False) -> Iterator[tuple[int, list[Any]]]:
+    """Unless `typed`, a number is the text that it is shown as."""
     sheet.reset_dimensions()  # other programs often state them wrongly
-    rows = enumerate(islice(sheet.iter_rows(), _MAX_ROWS), 1)
+    numbered = enumerate(islice(sheet.iter_rows(), _MAX_ROWS), 1)
     while True:
         with _refusing_damage(infile):
-            batch = [(line, [_value(cell) for cell in cells]) for line, cells in islice(rows, 100)]
+            batch = [(line, [_value(cell, typed) for cell in cells]) for line, cells in islice(numbered, 100)]
         if not batch:
             return
         yield from batch
 
 
-def read(infile: InputFile, senses: bool) -> Iterator[tuple[str, Entry]]:
+def tables(infile: InputFile, senses: bool) -> list[tuple[Any, table.Header]]:
+    """The sheets to read, with their headers."""
     from openpyxl import load_workbook
 
     (data, _), reading = infile.archive, infile.reading
@@ -72,23 +76,28 @@ def read(infile: InputFile, senses: bool) -> Iterator[tuple[str, Entry]]:
         sheets = [sheet for sheet in sheets if sheet.title.strip().lower() == reading.sheet.strip().lower()]
         if not sheets:
             raise WsdError(f"{infile.name}: no sheet {shown(reading.sheet)}; give one of {shown(titles)}")
-    tops = [(sheet, list(islice(_rows(infile, sheet), table.TITLE_ROWS))) for sheet in sheets]
-    tables = [(sheet, header) for sheet, top in tops if (header := table.find_header(top, reading))]
-    if not tables:
+    tops = [(sheet, list(islice(rows(infile, sheet), table.TITLE_ROWS))) for sheet in sheets]
+    found = [(sheet, header) for sheet, top in tops if (header := table.find_header(top, reading))]
+    if not found:
         raise table.no_header(infile.name, [row for _, top in tops for row in top])
-    tables.sort(key=lambda pair: (pair[0].sheet_state != "visible", pair[1].holds_items == senses))
+    found.sort(key=lambda pair: (pair[0].sheet_state != "visible", pair[1].holds_items == senses))
     # Senses are often kept on a sheet for each part of speech; a second sheet of items is often a copy.
-    inventory = [pair for pair in tables if pair[0].sheet_state == "visible" and not pair[1].holds_items]
-    chosen = inventory if senses and inventory else tables[:1]
+    inventory = [pair for pair in found if pair[0].sheet_state == "visible" and not pair[1].holds_items]
+    chosen = inventory if senses and inventory else found[:1]
     infile.recognise(f"xlsx, sheet {', '.join(shown(sheet.title) for sheet, _ in chosen)}, {chosen[0][1].layout}")
-    others = [sheet for sheet, header in tables if (sheet, header) not in chosen]
+    others = [sheet for sheet, header in found if (sheet, header) not in chosen]
     reading.left_out += [f"{infile.name}: sheet {shown(other.title)}; read it with --sheet" for other in others]
+    return chosen
+
+
+def read(infile: InputFile, senses: bool) -> Iterator[tuple[str, Entry]]:
+    chosen = tables(infile, senses)
     for sheet, header in chosen:
         name = f"{infile.name}[{sheet.title}]" if len(chosen) > 1 else infile.name
-        yield from table.read(name, header, _rows(infile, sheet), reading, senses)
+        yield from table.read(name, header, rows(infile, sheet), infile.reading, senses)
 
 
-def write(rows: Iterable[Sequence[Any]], stream: BinaryIO) -> None:
+def write(lines: Iterable[Sequence[Any]], stream: BinaryIO) -> None:
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
     from openpyxl.styles import Alignment
@@ -118,7 +127,7 @@ def write(rows: Iterable[Sequence[Any]], stream: BinaryIO) -> None:
         return cell
 
     try:
-        for line, cells in enumerate(rows, 1):
+        for line, cells in enumerate(lines, 1):
             for column, name in enumerate(cells if line == 1 else (), 1):
                 sheet.column_dimensions[get_column_letter(column)].width = 70 if name.startswith(_WIDE) else 14
             sheet.append([styled(cell, line) for cell in cells])

@@ -16,6 +16,9 @@ class Lexicon(Protocol):
     def own_name(self, word: Word, name: str) -> str | None:
         """The name of the word's sense that another tool calls `name`, such as huge.s.01."""
 
+    def synset(self, word: Word, name: str) -> str | None:
+        """The synset of one of a word's senses: for WordNet its name, such as bank.n.01, and otherwise its id."""
+
     def base(self, form: str, pos: str) -> Word | None:
         """The inventory's lemma for an inflected word or phrase, with `pos` as it was given."""
 

@@ -119,6 +119,14 @@ class Network:
             )
         return found[0] if found else None
 
+    def synset(self, word: Word, name: str) -> str | None:
+        entry = next((each for each in self._entries(*word) if each.name == name), None)
+        if entry is None or not re.search(r"%\d:", name):
+            return entry.synset if entry else None
+        head, satellite = self._synset(entry.synset).lemmas[0], "%5:" in name
+        ids = [each.synset for each in self._entries(head, entry.pos) if not satellite or "%5:" in each.name]
+        return f"{head.lower().replace(' ', '_')}.{'s' if satellite else entry.pos}.{ids.index(entry.synset) + 1:02}"
+
     def _synsets_named(self, lemma: str, pos: str, number: int) -> set[str]:
         """A synset is named for its first lemma. NLTK numbered satellites among all adjectives, and now does not."""
         entries = self._entries(lemma, pos.replace("s", "a"))

@@ -181,9 +181,9 @@ class Project:
         more: dict[str, Any] = {"top": top, "role": role, "id_prefix": id_prefix, "dry_run": dry_run}
         return add.add(self._fresh(), sources, reading, lemmas=_listed(lemmas), **more)
 
-    def harvest(self, lemmas: Names, *, site: str | None = None, pages: int = 20) -> Added:
-        """Add sentences from Wikipedia or another MediaWiki site. Only the lemmas are sent."""
-        return harvest.harvest(self._fresh(), [Word.parse(str(name)) for name in _listed(lemmas)], site, pages)
+    def harvest(self, lemmas: Names, *, site: str | None = None, pages: int = 20, contact: str = "") -> Added:
+        """Add sentences from Wikipedia or another MediaWiki site. Only the lemmas and the contact are sent."""
+        return harvest.harvest(self._fresh(), [Word.parse(str(name)) for name in _listed(lemmas)], site, pages, contact)
 
     def remove(self, files: str | Path | Sequence[str | Path] = (), *, lemmas: Names = (), force: bool = False) -> int:
         """Take back the adds of some files or lemmas, or else the last add. Returns how many uses went."""
@@ -420,10 +420,18 @@ class Project:
     # Results
 
     def tag(
-        self, sources: Inputs, *, all_words: bool = False, threshold: float = 0.0, **options: Unpack[ReadOptions]
+        self,
+        sources: Inputs,
+        *,
+        all_words: bool = False,
+        threshold: float = 0.0,
+        alternatives: int = 0,
+        **options: Unpack[ReadOptions],
     ) -> list[dict[str, Any]]:
         """Tag files, folders or dicts; {"text": "..."} is a raw sentence. Their labels are never read."""
-        return Tagger(self._fresh()).tag(sources, all_words=all_words, threshold=threshold, **options)
+        return Tagger(self._fresh()).tag(
+            sources, all_words=all_words, threshold=threshold, alternatives=alternatives, **options
+        )
 
     def export(
         self,

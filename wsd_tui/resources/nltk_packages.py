@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from wsd_tui.domain import WsdError
 
@@ -18,6 +18,7 @@ SEARCH_DEPTH = 7
 
 _Entry = Path | zipfile.Path
 _DAMAGE = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
+_NOTICE = re.compile(r"(?i)(licen[sc]e|copying|copyright|readme)(\.txt)?")
 _APT = "`sudo apt-get install wordnet-base wordnet-sense-index`"
 _CONDA = "`conda create -y -p ./nltk-env -c conda-forge --no-deps nltk_data && wsd-tui setup --from ./nltk-env`"
 
@@ -135,6 +136,17 @@ def _converted_tagger(entry: _Entry) -> dict[str, bytes]:
         raise WsdError(f"{entry}: not NLTK's tagger ({error}); remove it or get another copy") from None
 
 
+def _notices(member: _Entry) -> list[_Entry]:
+    """The licence and the read-me that are nearest above one of a resource's files. They go with every copy."""
+    folder: Any = member
+    for _ in range(3):  # SemCor's files are two folders down
+        folder = folder.parent
+        found: list[_Entry] = [each for each in folder.iterdir() if _NOTICE.fullmatch(each.name) and each.is_file()]
+        if found or (isinstance(folder, zipfile.Path) and not folder.at):
+            return found
+    return []
+
+
 def search(path: Path) -> dict[str, dict[str, bytes]]:
     """The files of each resource that lies anywhere in a folder or zip file."""
     found = {}
@@ -146,7 +158,7 @@ def search(path: Path) -> dict[str, dict[str, bytes]]:
             places = [entry for entry in named if entry.is_dir() or entry.name.endswith(".zip")]
             members = next(filter(None, (_members(name, place) for place in [*places, path])), None)
             if members:
-                found[name] = _contents(members)
+                found[name] = _contents(members + _notices(members[0]))
         old = [entry for entry in entries if entry.name == "averaged_perceptron_tagger.pickle"]
         if old and "tagger" not in found:
             found["tagger"] = _converted_tagger(old[0])

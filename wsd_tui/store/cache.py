@@ -10,7 +10,7 @@ import msgspec
 from wsd_tui.domain import digest
 from wsd_tui.files import replacing, safe_name
 
-VERSION = 8  # raise it with any change to the models, the events or what else is cached
+VERSION = 9  # raise it with any change to the models, the events or what else is cached
 T = TypeVar("T")
 
 

@@ -3,12 +3,14 @@
 import shutil
 import uuid
 import zlib
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 
-from wsd_tui.domain import Item, Progress, Sense, Word, WsdError, digest
+from wsd_tui.domain import Item, Progress, Sense, Word, WsdError, digest, quiet
 from wsd_tui.engine.predicting import Tagging
 from wsd_tui.files import keep_permissions, replacing, safe_name
 from wsd_tui.resources import installation
@@ -45,9 +47,9 @@ def _probe(space: Workspace, spec: str) -> str:
     return "" if featuriser.lacks(spec, PROBE) else digest(sorted(featuriser.explain(PROBE, [spec]).get(spec, ())))
 
 
-def _manifest(folder: Path) -> Manifest:
+def _manifest(folder: Path, files: Mapping[str, bytes] = {}) -> Manifest:
     try:
-        return msgspec.json.decode((folder / MANIFEST).read_bytes(), type=Manifest)
+        return msgspec.json.decode(files.get(MANIFEST) or (folder / MANIFEST).read_bytes(), type=Manifest)
     except (OSError, ValueError) as error:
         raise WsdError(f"{folder}: no tagger that can be read ({error}); export one with `export --model`") from None
 
@@ -56,6 +58,26 @@ def _replaceable(folder: Path) -> bool:
     """Whether a folder holds a tagger and nothing else."""
     own = [safe_name(str(each.word)) for each in _manifest(folder).words] if (folder / MANIFEST).exists() else None
     return own is not None and {path.name for path in folder.iterdir()} <= {MANIFEST, *own}
+
+
+def files_of(space: Workspace) -> Iterator[tuple[str, bytes]]:
+    """The names and contents of the files of a project's tagger."""
+    searched, by_tag = space.words(), space.tagged_words()
+    # An item may come with another part of speech, or none, and the project's labels may bear on it.
+    relatives = (each for word in searched for each in (word.siblings() if not word.pos else [Word(word.lemma)]))
+    words = list(dict.fromkeys([*searched, *relatives]))
+    shipped, specs = [], set(space.settings.features)
+    for done, word in enumerate(words):
+        space.progress("Exporting models", done, len(words))
+        packed = Packed.of(Tagging.of(space.engine.new_trainer(word)))
+        specs.update(packed.specs)
+        yield safe_name(str(word)), (content := msgspec.msgpack.encode(packed))
+        added, removed = map(sorted, space.store.form_edits(word))
+        shipped.append(Shipped(word, zlib.crc32(content), word in searched, word in by_tag, added, removed, True))
+    probes = {spec: _probe(space, spec) for spec in sorted(specs)}
+    settings = msgspec.structs.replace(space.settings, format=FORMAT)
+    manifest = Manifest(settings, probes, shipped, dict(space.groups), space.engine.trust())
+    yield MANIFEST, msgspec.json.format(msgspec.json.encode(manifest))
 
 
 def export_model(space: Workspace, folder: Path, *, force: bool) -> None:
@@ -67,47 +89,32 @@ def export_model(space: Workspace, folder: Path, *, force: bool) -> None:
     if taken and not force:
         raise WsdError(f"{folder}: already exists; name a new folder, or replace its tagger with --force")
     folder = folder.resolve()
-    searched, by_tag = space.words(), space.tagged_words()
-    # An item may come with another part of speech, or none, and the project's labels may bear on it.
-    relatives = (each for word in searched for each in (word.siblings() if not word.pos else [Word(word.lemma)]))
-    words = list(dict.fromkeys([*searched, *relatives]))
-    partial = folder.with_name(f".{uuid.uuid4().hex}.partial")
-    shipped, specs = [], set(space.settings.features)
+    unfinished = folder.with_name(f".{uuid.uuid4().hex}.partial")
     try:
-        for done, word in enumerate(words):
-            space.progress("Exporting models", done, len(words))
-            packed = Packed.of(Tagging.of(space.engine.new_trainer(word)))
-            specs.update(packed.specs)
-            with replacing(partial / safe_name(str(word))) as stream:
-                content = msgspec.msgpack.encode(packed)
+        for name, content in files_of(space):
+            with replacing(unfinished / name) as stream:
                 stream.write(content)
-            added, removed = map(sorted, space.store.form_edits(word))
-            shipped.append(Shipped(word, zlib.crc32(content), word in searched, word in by_tag, added, removed, True))
-        probes = {spec: _probe(space, spec) for spec in sorted(specs)}
-        settings = msgspec.structs.replace(space.settings, format=FORMAT)
-        manifest = Manifest(settings, probes, shipped, dict(space.groups), space.engine.trust())
-        with replacing(partial / MANIFEST) as stream:
-            stream.write(msgspec.json.format(msgspec.json.encode(manifest)))
-        keep_permissions(folder, partial)
+        keep_permissions(folder, unfinished)
         if taken:
             shutil.rmtree(folder)
-        partial.replace(folder)
+        unfinished.replace(folder)
     finally:
-        shutil.rmtree(partial, ignore_errors=True)
+        shutil.rmtree(unfinished, ignore_errors=True)
 
 
 class Bundle:
     """An exported tagger, opened. It is refused if this machine would tag differently."""
 
-    def __init__(self, folder: Path, progress: Progress) -> None:
-        manifest = _manifest(folder)
+    def __init__(self, folder: Path, progress: Progress, files: Mapping[str, bytes] = {}) -> None:
+        """With `files`, the folder is not read."""
+        manifest = _manifest(folder, files)
         chosen = manifest.settings
         if chosen.format > FORMAT:
             raise WsdError(f"{folder}: exported by a newer wsd-tui; upgrade wsd-tui")
         check_trusted(folder, chosen)
         self.space = space = Workspace(Store(None, chosen.seed), chosen, groups=manifest.groups, progress=progress)
         self.trust = manifest.trust
-        self._folder, self._shipped = folder, {each.word: each for each in manifest.words}
+        self.folder, self._files, self._shipped = folder, files, {each.word: each for each in manifest.words}
         space.record(
             [Forms(word=w.word, added=tuple(w.added), removed=tuple(w.removed), cased=w.cased) for w in manifest.words]
         )
@@ -131,7 +138,19 @@ class Bundle:
     def tagging(self, word: Word) -> Tagging | None:
         if word not in self._shipped:
             return None
-        path = self._folder / safe_name(str(word))
-        if not path.is_file() or zlib.crc32(content := path.read_bytes()) != self._shipped[word].checksum:
+        return msgspec.msgpack.decode(self._model(word), type=Packed).tagging(self.space.settings.learner)
+
+    def _model(self, word: Word) -> bytes:
+        path = self.folder / safe_name(str(word))
+        content = self._files.get(path.name) or (path.read_bytes() if path.is_file() else b"")
+        if not content or zlib.crc32(content) != self._shipped[word].checksum:
             raise WsdError(f"{path}: the model of {word} is missing or damaged; copy the tagger again")
-        return msgspec.msgpack.decode(content, type=Packed).tagging(self.space.settings.learner)
+        return content
+
+    def files(self) -> dict[str, bytes]:
+        manifest = self._files.get(MANIFEST) or (self.folder / MANIFEST).read_bytes()
+        return {MANIFEST: manifest} | {safe_name(str(word)): self._model(word) for word in self._shipped}
+
+    def again(self) -> "Callable[[], Bundle]":
+        """What opens it in another process."""
+        return partial(Bundle, self.folder.resolve(), quiet, self._files)

@@ -17,28 +17,22 @@ from wsd_tui.files import replacing
 from wsd_tui.formats import files_in
 from wsd_tui.formats.reading import Unreadable
 from wsd_tui.resources import installation
-from wsd_tui.tagging.bundle import MANIFEST
-from wsd_tui.tagging.tagger import TaggedRow, Tagger
-from wsd_tui.workspace import Workspace
+from wsd_tui.tagging.tagger import TaggedRow, Tagger, open_tagger
 
 _of_thread = threading.local()  # a worker has several, and a tagger serves one at a time
-
-
-def open_tagger(folder: Path) -> Tagger:
-    return Tagger.load(folder) if (folder / MANIFEST).exists() else Tagger(Workspace.open(folder))
 
 
 def _state(folder: Path, tagger: Tagger) -> str:
     store = tagger.space.store
     if store.folder is None:  # an exported tagger, whose events get new ids whenever it is loaded
-        return digest(tagger.stamp, installation.stamp(folder))
-    return digest(tagger.stamp, store.folder, *sorted(event.id for event in store.journal.events()))
+        return digest(tagger.models.stamp, installation.stamp(folder))
+    return digest(tagger.models.stamp, store.folder, *sorted(event.id for event in store.journal.events()))
 
 
 def _tagger_in_state(folder: Path, state: str) -> Tagger:
     known: dict[str, Tagger] = vars(_of_thread)
     if state not in known:
-        tagger = open_tagger(folder)
+        tagger = open_tagger(folder, processes=1)
         if _state(folder, tagger) != state:
             raise WsdError(f"{folder}: changed during the run; tag with a model from `export --model`, which cannot")
         known.clear()

@@ -13,12 +13,14 @@ class Packed(Struct, frozen=True):
     specs: tuple[str, ...]
     names: dict[str, str]
     arrays: dict[str, tuple[str, tuple[int, ...], bytes]]  # each with its type and shape
+    glosses: dict[str, str] = {}  # by name; format 1 has none
 
     @classmethod
     def of(cls, tagging: Tagging) -> Self:
         arrays = tagging.model.arrays() if tagging.model else {}
-        return cls(tagging.specs, tagging.names, {k: (a.dtype.str, a.shape, a.tobytes()) for k, a in arrays.items()})
+        packed = {name: (array.dtype.str, array.shape, array.tobytes()) for name, array in arrays.items()}
+        return cls(tagging.specs, tagging.names, packed, tagging.glosses)
 
     def tagging(self, learner: str) -> Tagging:
         arrays = {name: np.frombuffer(data, kind).reshape(shape) for name, (kind, shape, data) in self.arrays.items()}
-        return Tagging(self.specs, self.names, restore(learner, arrays) if arrays else None)
+        return Tagging(self.specs, self.names, restore(learner, arrays) if arrays else None, self.glosses)

@@ -53,7 +53,10 @@ def best_without_overlap(
         if not parts or own or (reading.verdict.prediction.predicted and support + PHRASE > rival):
             chosen = [*(other for other in chosen if other not in parts), spans]
     return [
-        Candidate(item, Verdict(verdict.anyway) if verdict.anyway and item.lemma not in taught else verdict)
+        Candidate(
+            item,
+            verdict._replace(prediction=verdict.anyway) if verdict.anyway and item.lemma not in taught else verdict,
+        )
         for item, verdict in _without_auxiliaries([best[spans][1] for spans in sorted(chosen)])
     ]
 

@@ -76,6 +76,9 @@ def _named(spec: str, language: str = "en") -> Choice:
     else:
         folder = _from_hub(spec, None, FILES[0]).parent
         name, revision = spec, folder.name
+        read_config(folder, name)
+        for file in FILES[1:]:
+            _from_hub(name, revision, file, look_only=True)
     if revision in _COPIES:
         return _COPIES[revision]._replace(name=name, revision=revision)
     # The very last layers serve the model's own training task more than the word.
@@ -129,10 +132,19 @@ def _content(folder: Path) -> str:
     return _CONTENT + total.hexdigest()[:40]
 
 
-def _from_hub(name: str, revision: str | None, file: str, download: bool = True, progress: Progress = quiet) -> Path:
+def _from_hub(
+    name: str,
+    revision: str | None,
+    file: str,
+    download: bool = True,
+    progress: Progress = quiet,
+    *,
+    look_only: bool = False,
+) -> Path:
+    """With `look_only`, a file that is not here is asked about and not fetched."""
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
     from tqdm import tqdm
 
     base: Any = tqdm
@@ -154,6 +166,9 @@ def _from_hub(name: str, revision: str | None, file: str, download: bool = True,
         path = try_to_load_from_cache(name, file, revision=revision)
         if isinstance(path, str):
             return Path(path)
+        if look_only:
+            get_hf_file_metadata(hf_hub_url(name, file, revision=revision))
+            return Path(file)
         if download:
             return Path(hf_hub_download(name, file, revision=revision, tqdm_class=Bar))
         reason = "it has not been downloaded yet"
@@ -167,10 +182,16 @@ def _from_hub(name: str, revision: str | None, file: str, download: bool = True,
 def _reason(error: Exception, file: str) -> str:
     for each in (error, error.__cause__):
         status = getattr(getattr(each, "response", None), "status_code", None)
+        if status == 404 and file != FILES[0]:
+            return f"it has no {file}, and wsd-tui needs {', '.join(FILES)}"
         if status:
             return f"the Hugging Face hub answered {status} for {file}"
     if isinstance(error, OSError) and error.strerror:
         return error.strerror
     if type(error).__name__ == "HFValidationError":
         return "that is neither a folder nor a hub id"
-    return "the Hugging Face hub cannot be reached"
+    # By name, since the hub's client has changed its HTTP library more than once.
+    kinds = {kind.__name__ for each in (error, error.__cause__) for kind in type(each).__mro__}
+    if kinds & {"TransportError", "ConnectionError", "TimeoutError", "LocalEntryNotFoundError", "OfflineModeIsEnabled"}:
+        return "the Hugging Face hub cannot be reached"
+    return f"{type(error).__name__} in the download ({' '.join(str(error).split())[:200]})"
