@@ -1,16 +1,19 @@
 """Every command, screen and API call at three sizes, as one table: python tests/benchmarks/sizes.py [SENTENCES...]
 
-Run it on a quiet machine. It takes about twenty minutes.
+Run it on a quiet machine. It takes about twenty minutes. With the argument `status`, it compares the first `status` at
+a million with that of version 0.1.0, whose command is in WSD_TUI_RELEASE.
 """
 
 import json
 import os
 import random
 import shutil
+import subprocess
 import sys
 import threading
 from collections import Counter, defaultdict
 from http.server import HTTPServer
+from itertools import islice
 
 from common import SCRATCH, row, stopwatch
 from terminal import Terminal
@@ -57,7 +60,7 @@ def milliseconds(call):
 def annotating(folder, text, table, labels):
     """What has to work at any size."""
     where = "-p", folder
-    yield "`init`", command("init", "--senses", table, *where)
+    yield "`init`", command("init", "--senses", table, "--encoder", "none", *where)
     yield "`add`", command("add", text, *where)
     yield "`label -`", command("label", "-", *where, stdin=give_labels(folder, labels))
     bare, ours = first_item(program=BARE, repeats=9), first_item("annotate", *where, repeats=9)
@@ -68,6 +71,49 @@ def annotating(folder, text, table, labels):
     yield "`export`", command("export", *where)
 
 
+def findings(folder, text, word):
+    """What has to grow no faster than the text."""
+    where, project = ("-p", folder), Project.open(folder)
+    for arguments in ["concordance"], ["collocates"], ["senses", "report", "--by", "file"]:
+        yield f"`{' '.join(arguments)} LEMMA`", command(*arguments, word, *where)
+    yield (
+        "`senses report -o entry.html LEMMA`",
+        command("senses", "report", word, "-o", folder.with_suffix(".html"), *where),
+    )
+    for arguments in ["tag"], ["tag", "--rows"]:
+        yield f"`{' '.join(arguments)}`", command(*arguments, text, *where)
+    with stopwatch() as taken, text.open() as lines:
+        assert any([*map(bool, Tagger(project).pipe(filter(str.strip, lines)))])
+    yield "API `pipe`", f"{taken[0]:.1f} s"
+    keys = [key for each in project.store.words() for key in islice(project.store.items(each), 0, None, 10)]
+    (answers := SCRATCH / "machine.jsonl").write_text("".join(f'{{"id":"{key}","sense":"tool"}}\n' for key in keys))
+    machine = "--annotator", "llm", "-p", shutil.copytree(folder, folder.with_suffix(".machine"))
+    yield "`label - --machine`, a tenth of the items", command("label", "-", "--machine", *machine, stdin=answers)
+    yield "`next --with-senses -n 100`, for that machine", command("next", "--with-senses", "-n", 100, *machine)
+    yield "`next --check`", command("next", "--check", *machine[2:])
+
+
+def first_status():
+    """On copies of one project of 0.1.0, and on one with the default encoder."""
+    (text, table), release, old = text_file(1_000_000, 2000), os.environ["WSD_TUI_RELEASE"], SCRATCH / "old"
+    for arguments in ["init", "--senses", table], ["add", text]:
+        subprocess.run([release, *arguments, "-p", old], check=True, capture_output=True)
+    with give_labels(old, 100_000).open() as labels:
+        subprocess.run([release, "label", "-", "-p", old], stdin=labels, check=True, capture_output=True)
+    same, moved = (shutil.copytree(old, SCRATCH / name) for name in ("same", "moved"))
+    command("encoder", "auto", "-p", moved)
+    with stopwatch() as taken:
+        subprocess.run([release, "status", "-p", old], check=True, capture_output=True)
+    row(
+        "0.1.0",
+        f"{taken[0]:.0f} s",
+        "now",
+        command("status", "-p", same),
+        "default encoder",
+        command("status", "-p", moved),
+    )
+
+
 def commands(folder, text, word, item):
     where, model = ("-p", folder), folder.with_suffix(".model")
     yield "`label ID`", command("label", item["id"], "tool", *where)
@@ -75,8 +121,7 @@ def commands(folder, text, word, item):
         yield f"`{arguments[0]}`", command(*arguments, *where)
     yield "`merge`", command("merge", shutil.copytree(folder, folder.with_suffix(".copy")), *where)
     yield "`export --model`", command("export", "--model", model, *where)
-    yield "`tag`", command("tag", text, *where)
-    for arguments in ["forms"], ["concordance"], ["senses", "report"], ["features"], ["tune", "--dry-run"]:
+    for arguments in ["forms"], ["senses", "report"], ["features"], ["tune", "--dry-run"]:
         yield f"`{' '.join(arguments)} LEMMA`", command(*arguments, word, *where)
     yield "`senses regloss`", command("senses", "regloss", word, "idea", "a thought", *where)
     yield "`simulate --labels 100`", command("simulate", "--labels", 100, "--seeds", 1, *where)
@@ -94,7 +139,7 @@ def commands(folder, text, word, item):
 def calls(folder, text, table, word, item):
     project, other = Project.open(folder), folder.with_suffix(".api")
     for name, call in {
-        "create": lambda: Project.create(other, senses=table),
+        "create": lambda: Project.create(other, senses=table, encoder="none"),
         "add": lambda: Project.open(other).add(text),
         "open": lambda: Project.open(folder),
         "label": lambda: project.label(item["id"], "place"),
@@ -133,9 +178,10 @@ def measures(count):
     lemmas, labels = SIZES[count]
     (text, table), folder = text_file(count, lemmas), SCRATCH / f"size-{count}"
     yield from annotating(folder, text, table, labels)
+    project = Project.open(folder)
+    word = str([*project.store.words()][:10][-1])
+    yield from findings(folder, text, word)
     if count < 1_000_000:
-        project = Project.open(folder)
-        word = str([*project.store.words()][:10][-1])
         (item,) = project.next(lemma=word)
         yield from commands(folder, text, word, item)
         yield from calls(folder, text, table, word, item)
@@ -145,7 +191,9 @@ def measures(count):
     yield "The annotator and its worker", f"{memory:.0f} MB"
 
 
-if __name__ == "__main__":
+if __name__ == "__main__" and sys.argv[1:] == ["status"]:
+    first_status()
+elif __name__ == "__main__":
     counts, found = [*map(int, sys.argv[1:])] or [*SIZES], defaultdict(dict)
     for count in counts:
         for name, value in measures(count):
