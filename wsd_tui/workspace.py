@@ -82,7 +82,8 @@ class Workspace:
         self.reporter = Reporter(self.queue, self._count_ambiguous if self.has_lexicon else None)
         self._name = unicodedata.normalize("NFC", annotator or "").strip()
         self._upgraded = settings.format == FORMAT
-        self.claims = Claims(self.folder, self._name or _login_name())
+        self._person = self._name or _login_name()
+        self.claims = Claims(self.folder, self._person)
 
     @classmethod
     def open(cls, folder: Path, annotator: str | None = None, progress: Progress = quiet) -> Self:
@@ -108,7 +109,7 @@ class Workspace:
 
     @property
     def annotator(self) -> str:
-        return self.store.person(self._name or _login_name())
+        return self.store.person(self._person)
 
     @property
     def machine(self) -> str:

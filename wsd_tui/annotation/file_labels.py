@@ -33,6 +33,8 @@ class Importer:
 
     def take(self, word: Word, record: Record, senses_of: Callable[[int], tuple[str, ...] | None]) -> bool:
         """`senses_of` gives the ids of the record's senses as they were named at a clock, or None to leave it out."""
+        if not (record.senses or record.outcome or record.stamp or record.flag or record.note):
+            return True
         key, stamp = record.item.key, Stamp.parse(record.stamp)
         if record.machine and stamp and not stamp.same_label(record):  # a person has corrected the export
             record = replace(record, machine=False, annotator="")

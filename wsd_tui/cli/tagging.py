@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Iterator
-from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -69,7 +68,7 @@ def tag(
     if output is None and sys.stdout.isatty():
         rows = chain(list(islice(rows, 1)), rows)
         progress.mute()  # a bar would be drawn over the results
-    write = partial(formats.rows.write, sources=files) if by_row else partial(formats.write)
+    write = formats.rows.write if by_row else formats.write
     count = write(rows, format, output, force=force)
     say(*(f"Left out: {each}" for each in tagger.left_out))
     if output or not count:

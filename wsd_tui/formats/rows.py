@@ -1,6 +1,7 @@
 """Rows as they are, for `tag --rows`: no row is left out, and no cell is changed."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,6 +18,7 @@ FORMATS = ("jsonl", "csv", "tsv", "xlsx")
 class Row(NamedTuple):
     cells: dict[str, Any]
     text: str | list[Record]  # or the item that it is, if it marks its own target
+    from_csv: bool = False
 
 
 def read(paths: Iterable[Path], reading: Reading) -> Iterator[Row]:
@@ -42,7 +44,8 @@ def _rows(infile: InputFile) -> Iterator[Row]:
                 raise WsdError(f"{place}: no field holds the text; name it with --columns text=NAME")
             yield _row(cells, found, place, reading)
     elif found_header := delimited.find_header(infile, expected=infile.suffix in delimited.SUFFIXES):
-        yield from _of_table(infile, found_header[1], delimited.rows(infile, *found_header, verbatim=True))
+        found_rows = _of_table(infile, found_header[1], delimited.rows(infile, *found_header, verbatim=True))
+        yield from (row._replace(from_csv=True) for row in found_rows)
     elif "\0" in infile.head:
         raise infile.not_text()
     else:
@@ -83,22 +86,17 @@ def _row(cells: dict[str, Any], found: dict[str, int], place: str, reading: Read
 
 
 def write(
-    rows: Iterable[tuple[Row, list[dict[str, Any]]]],
-    format: str | None,
-    path: Path | None,
-    *,
-    sources: Sequence[Path],
-    force: bool,
+    rows: Iterable[tuple[Row, list[dict[str, Any]]]], format: str | None, path: Path | None, *, force: bool
 ) -> int:
     """Each row with `uses` added, and how many there were. A cell that a CSV file already held is not escaped."""
-    format, count = format_of(path, format), 0
+    format, count, verbatim = format_of(path, format), 0, True
     if format not in FORMATS:
         raise WsdError(f"rows cannot be written as {format}; use one of {', '.join(FORMATS)}")
 
     def joined() -> Iterator[dict[str, Any]]:
-        nonlocal count
+        nonlocal count, verbatim
         for row, uses in rows:
-            count += 1
+            count, verbatim = count + 1, verbatim and row.from_csv
             yield {"input_uses" if name == "uses" else name: cell for name, cell in row.cells.items()} | {"uses": uses}
 
     with output(path, force) as stream:
@@ -107,6 +105,6 @@ def write(
         elif format == "xlsx":
             xlsx.write(table.of_dicts(joined(), ()), stream)
         else:
-            verbatim = all(source.suffix.lower() in delimited.SUFFIXES for source in sources)
-            delimited.write(table.of_dicts(joined(), ()), stream, "," if format == "csv" else "\t", verbatim=verbatim)
+            header = next(lines := table.of_dicts(joined(), ()))  # which reads all rows
+            delimited.write(chain([header], lines), stream, "," if format == "csv" else "\t", verbatim=verbatim)
     return count
