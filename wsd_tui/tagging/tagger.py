@@ -18,9 +18,9 @@ from wsd_tui.tagging.processes import Processes
 from wsd_tui.tagging.texts import Text, as_text
 from wsd_tui.workspace import Workspace
 
-BATCH = 1024  # items or raw sentences
+BATCH, LARGEST_BATCH = 1024, 4096  # items or raw sentences
 SENTENCES = 256  # when all their words are tagged
-CHARACTERS = 200_000  # of the texts in a batch
+CHARACTERS = 800_000  # of the texts in a batch
 FIRST_TEXTS = 16  # batches grow from this, so that the first answer comes soon
 
 T = TypeVar("T")
@@ -123,6 +123,10 @@ class Tagger:
             raise WsdError("--all-words needs a project with a lexicon's senses; make one with --senses wordnet")
         return Wanted(all_words, threshold, alternatives)
 
+    def _batch_size(self, all_words: bool) -> int:
+        """Each word costs a little in every batch that has it, so more words get larger batches."""
+        return SENTENCES if all_words else min(max(BATCH, 2 * len(self.models.words())), LARGEST_BATCH)
+
     def _reading(self, options: ReadOptions) -> Reading:
         known = self.space.words_written(self.models.words)
         return Reading(self.space.settings.language, labels=False, keep_columns=True, known=known, **options)
@@ -152,11 +156,12 @@ class Tagger:
         )
         faults: list[WsdError] = []
         entries = _until_fault(inputs.entries(inputs.several(source), reading), faults)
-        batches = iter(lambda: list(islice(entries, SENTENCES if all_words else BATCH)), [])
+        size = self._batch_size(all_words)
+        batches = iter(lambda: list(islice(entries, size)), [])
         return self._finished(_numbered(chain.from_iterable(self._processes.map(work, batches))), reading, faults)
 
     def _uses(self, given: Iterable[Text], wanted: Wanted) -> Iterator[Uses]:
-        batches = _batches(given, SENTENCES if wanted.all_words else BATCH)
+        batches = _batches(given, self._batch_size(wanted.all_words))
         return chain.from_iterable(self._processes.map(partial(Models.uses, wanted=wanted), batches))
 
     def pipe(
