@@ -2,7 +2,6 @@
 
 from collections.abc import Container, Iterator, Sequence
 from copy import copy
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -35,7 +34,11 @@ class Checks:
         """The labels that have had no second look, the most doubtful first."""
         ledger = self._store.ledger
         words = [word for word in words if ledger(word).machines or (ledger(word).labels and not only_machines)]
-        for _, word, key, probabilities in sorted(chain.from_iterable(map(self._of, words))):
+        doubts: list[Doubt] = []
+        for done, word in enumerate(words):
+            self._engine.featuriser.progress("Checking lemmas", done, len(words))
+            doubts += self._of(word)
+        for _, word, key, probabilities in sorted(doubts):
             wanted = key not in taken and not (only_machines and key in ledger(word).labels)
             if wanted and may_ask(self._store, word, key, "check", annotator):
                 yield Question(self._store.items(word).get([key])[0], "check", probabilities)
