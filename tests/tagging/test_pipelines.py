@@ -129,6 +129,12 @@ def test_other_processes_give_the_same_and_need_no_guard_in_the_script(taught, t
     assert (done.stdout, done.stderr) == ("once\n1500\n", "")
 
 
+def test_labels_that_others_give_meanwhile_change_nothing(project, truth, monkeypatch):
+    monkeypatch.setattr(processes, "PATIENCE", 0)
+    Project.open(project.folder).label({"id": key, "sense": sense} for key, sense in truth.items())
+    assert len({uses[0]["confidence"] for uses in Tagger(project, 2).pipe([RIVER] * 400)}) == 1
+
+
 TABLE = [
     ["", "Text", "amount", "sense", "uses"],
     ["0", f"  {RIVER} ", "-5", "mine", "a"],

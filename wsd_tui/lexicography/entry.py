@@ -27,7 +27,7 @@ class SenseEntry(NamedTuple):
     @property
     def heading(self) -> str:
         """Never a WordNet key alone."""
-        if self.sense.name == "none" and self.sense.id == "none":
+        if self.sense.id == "none":
             return "none of these senses"
         return self.sense.title or self.sense.lemma
 
@@ -39,9 +39,8 @@ class SenseEntry(NamedTuple):
 
     @property
     def attested(self) -> bool:
-        return bool(
-            self.figures.labels or self.examples or self.figures.count >= 1 <= 100 * (self.figures.share.estimate or 0)
-        )
+        likely = self.figures.count >= 1 and (self.figures.share.estimate or 0) >= 0.01
+        return bool(self.figures.labels or self.examples or likely)
 
     @property
     def frequency(self) -> str:

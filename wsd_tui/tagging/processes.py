@@ -42,12 +42,14 @@ def _do(work: Callable[[Any, Any], Any], job: object) -> Any:
 class Processes(Generic[W]):
     """A worker, and copies of it in other processes once there is enough to do."""
 
-    def __init__(self, worker: W, remake: Callable[[], W] | None, count: int | None, *, fork: bool) -> None:
-        """`remake` is pickled to make a copy.
+    def __init__(
+        self, worker: W, recipe: Callable[[], Callable[[], W]] | None, count: int | None, *, fork: bool
+    ) -> None:
+        """`recipe` gives a function that makes a copy, and that can be pickled.
 
         A program may `fork` instead, which is quicker and shares memory, but a library must not, and only Linux can.
         """
-        self._worker, self._remake, self._fork = worker, remake, fork and sys.platform == "linux"
+        self._worker, self._recipe, self._fork = worker, recipe, fork and sys.platform == "linux"
         inside_pool = multiprocessing.parent_process() is not None  # which has the cores in use already
         self._count = count or (1 if inside_pool else cores())
 
@@ -57,7 +59,10 @@ class Processes(Generic[W]):
             return ProcessPoolExecutor(self._count, context, _begin, (lambda: self._worker, os.getpid()))
         import loky  # unlike multiprocessing's spawn, it does not run the caller's script again
 
-        pool: Executor = loky.ProcessPoolExecutor(self._count, initializer=_begin, initargs=(self._remake, os.getpid()))
+        assert self._recipe is not None
+        pool: Executor = loky.ProcessPoolExecutor(
+            self._count, initializer=_begin, initargs=(self._recipe(), os.getpid())
+        )
         return pool
 
     def map(self, work: Callable[[W, T], R], jobs: Iterable[T]) -> Iterator[R]:
@@ -68,7 +73,7 @@ class Processes(Generic[W]):
             result = work(self._worker, job)
             spent += time.monotonic() - start if done else 0  # the first loads the models
             yield result
-            if self._count > 1 and (self._fork or (self._remake and spent > PATIENCE)):
+            if self._count > 1 and (self._fork or (self._recipe and spent > PATIENCE)):
                 break
         following = list(islice(jobs, 1))
         if not following:

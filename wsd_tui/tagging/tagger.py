@@ -63,6 +63,14 @@ def _reopened(source: Callable[[], Workspace | Bundle]) -> Models:
     return Models(source())
 
 
+def _as_it_was(folder: Path, clock: int) -> Workspace:
+    """A project without what others have stored since it was last read."""
+    space = Workspace.open(folder)
+    if space.store.clock == clock:
+        return space
+    return space.with_store(space.store.fork(space.store.seed, lambda event: event.clock <= clock))
+
+
 class HasWorkspace(Protocol):
     """A project, or an exported tagger."""
 
@@ -79,13 +87,14 @@ class Tagger:
         self._bundle = models if isinstance(models, Bundle) else None
         self.models = Models(self._bundle or space)
         self._files: tuple[object, dict[str, bytes]] = None, {}
-        remake = None  # a project in memory stays in one process
-        if self._bundle or space.folder:
-            source = (
-                self._bundle.again() if self._bundle else partial(Workspace.open, Path(space.folder or "").resolve())
-            )
-            remake = partial(_reopened, source)
-        self._processes = Processes(self.models, remake, processes, fork=fork)
+        can_reopen = self._bundle or space.folder  # a project in memory stays in one process
+        self._processes = Processes(self.models, self._recipe if can_reopen else None, processes, fork=fork)
+
+    def _recipe(self) -> Callable[[], Models]:
+        """What makes the same models in another process."""
+        if self._bundle:
+            return partial(_reopened, self._bundle.again())
+        return partial(_reopened, partial(_as_it_was, Path(self.space.folder or "").resolve(), self.space.store.clock))
 
     @staticmethod
     def load(
@@ -97,10 +106,8 @@ class Tagger:
     def files(self) -> dict[str, bytes]:
         """Those of the exported tagger, by name."""
         if self._files[0] != self.space.store.changes():
-            self._files = (
-                self.space.store.changes(),
-                self._bundle.files() if self._bundle else dict(files_of(self.space)),
-            )
+            files = self._bundle.files() if self._bundle else dict(files_of(self.space))
+            self._files = self.space.store.changes(), files
         return self._files[1]
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -150,10 +157,8 @@ class Tagger:
         **options: Unpack[ReadOptions],
     ) -> Iterator[TaggedRow]:
         """A row for each use. Below the threshold of confidence, the answer is null."""
-        work, reading = (
-            partial(Models.tagged, wanted=self._wanted(all_words, threshold, alternatives)),
-            self._reading(options),
-        )
+        work = partial(Models.tagged, wanted=self._wanted(all_words, threshold, alternatives))
+        reading = self._reading(options)
         faults: list[WsdError] = []
         entries = _until_fault(inputs.entries(inputs.several(source), reading), faults)
         size = self._batch_size(all_words)
