@@ -307,3 +307,19 @@ def test_brackets_in_raw_rows_are_text(tmp_path):
         (texts[0], [[20, 24]]),
         (texts[1], [[16, 20]]),
     ]
+
+
+def test_marked_items_know_their_file_and_have_no_rate_even_if_added_with_raw_text(tmp_path):
+    project = empty(tmp_path)
+    (tmp_path / "a.txt").write_text("The bank shut.")
+    for name in "bc":
+        (tmp_path / f"{name}.csv").write_text(f"text,lemma,sense\nThe [[bank]] {name}.,bank.n,money\n")
+    project.add([tmp_path / name for name in ("b.csv", "a.txt", "c.csv")])
+    rows = [row for row in project.sense_report(by="file") if row["sense"] == "money"]
+    assert [(row["group"][-5:], row["per million"] is None) for row in rows] == [
+        ("a.txt", False),
+        ("b.csv", True),
+        ("c.csv", True),
+    ]
+    assert (project.sense_report()[0]["per million"], project.status().covers.of_words) == (None, None)
+    assert len(project.concordance("bank", "file:b.*").lines) == 1

@@ -29,7 +29,7 @@ async def test_the_dashboard_follows_another_writer_and_leads_to_the_annotator(p
         await person.sees("no item has a field 'year'")
         await person.press("b")
         await person.enters("file")
-        await person.sees("spring.n by file", "(none)", "█")
+        await person.sees("spring.n by file", "en-pool.jsonl", "█")
         await person.press("e")
         await person.enters(tmp_path / "spring.html")
         await person.until((tmp_path / "spring.html").exists)

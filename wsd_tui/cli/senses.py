@@ -164,3 +164,4 @@ def report_(
         json_lines([project.sense_report(names, by=by, order=first, sample=sample)])
     else:
         project.write_report(output, names, by, force, order=first, sample=sample)
+        say(*[f"Wrote {output}."] * bool(output))

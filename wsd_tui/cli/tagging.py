@@ -68,7 +68,7 @@ def tag(
     if output is None and sys.stdout.isatty():
         rows = chain(list(islice(rows, 1)), rows)
         progress.mute()  # a bar would be drawn over the results
-    write = formats.rows.write if by_row else formats.write
+    write: Any = formats.rows.write if by_row else formats.write
     count = write(rows, format, output, force=force)
     say(*(f"Left out: {each}" for each in tagger.left_out))
     if output or not count:

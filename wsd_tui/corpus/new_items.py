@@ -76,6 +76,7 @@ class NewItems:
         self._spelt = cache(lambda lemma: lemma if any(word.lemma == lemma for word in only) else space.spelt(lemma))
         self._earlier = cache(lambda lemma: EarlierItems(self.store, lemma, role, reading.lines))
         self._words = WordCounter()
+        self._runs: defaultdict[Word, list[tuple[str, int]]] = defaultdict(list)  # see Add
         self._other_labels = self._searched = False
 
     def read(self, sources: list[Input], words: list[Word], first: int | None, dry_run: bool) -> None:
@@ -193,6 +194,8 @@ class NewItems:
                     self.writers[word] = ItemWriter(self.store.item_files, word)
                 labels = (senses, record.outcome) if self.role != "pool" else ()
                 self.writers[word].write(Record(stored, *labels), key)
+                runs, file = self._runs[word], "" if stored.origin else record.place.rpartition(":")[0]
+                runs.append((file, runs.pop()[1] + 1 if runs and runs[-1][0] == file else 1))
         else:
             self.result.known += 1
 
@@ -279,6 +282,7 @@ class NewItems:
             raw, by_tag = word in self.raw, word in self.by_tag
             file, count = writer.finish(), writer.count
             add = Add(word=word, file=file, role=self.role, count=count, paths=names, raw=raw, by_tag=by_tag)
+            add = replace(add, runs=tuple(self._runs[word])) if any(run[0] for run in self._runs[word]) else add
             events.append(replace(add, rules=RULES, lines=self.reading.lines, encoding=self.reading.encoding))
         if self.writers and (sizes := self._words.sizes(self.space)):
             events.append(Searched(sizes=sizes))

@@ -19,7 +19,7 @@ from wsd_tui.engine.trainer import SAMPLE
 from wsd_tui.engine.word_cache import WordCache
 from wsd_tui.metrics.intervals import wilson
 from wsd_tui.store.cache import Cache
-from wsd_tui.store.events import Add, Judge
+from wsd_tui.store.events import Judge
 
 IDLE = 60.0  # seconds; a longer answer was a break
 POINTS = 60
@@ -130,15 +130,15 @@ class Reporter:
         return Coverage(words, self._audit.uses(), *self._text[1:], dict(annotators.most_common()))
 
     def _shares_of_text(self) -> tuple[float | None, float | None]:
-        store, words = self.store, set(self._audit.words())
-        size = sum(each.words for each in store.text_sizes())
-        found = sum(add.count for add in store.events(Add) if add.raw and not add.moves and add.word in words)
-        if not (size and 2 * found > self._audit.uses()):  # most items came without the text around them
+        store, size = self.store, sum(each.words for each in self.store.text_sizes())
+        items = [store.items(word).get([key])[0] for word, key in self._audit.order()[: SENTENCES if size else 0]]
+        searched = sum(item.found for item in items) / max(len(items), 1)
+        if searched < 0.9:  # the others came without the text around them
             return None, None
+        found = searched * self._audit.uses()
         if self._ambiguous is None:
             return found / size, None
         # An item's own sentence was picked for holding an ambiguous word, and its neighbours were not.
-        items = [store.items(word).get([key])[0] for word, key in self._audit.order()[:SENTENCES]]
         texts = [item.after or item.before or item.text for item in items]
         cache, stamp = Cache(store.cache, "coverage"), digest(self.engine.settings.senses, *texts)
         ambiguous = cache.get("ambiguous", stamp, int)

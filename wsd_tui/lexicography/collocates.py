@@ -91,7 +91,7 @@ def _repeats(text: str, lines: set[int], other: str, other_lines: set[int]) -> b
 
 def collocates(space: Workspace, word: Word, most: int = 10, sample: int | None = None) -> Collocates:
     """A sentence that is repeated counts once. With `sample`, the model reads only so many unlabelled items."""
-    found, uses = classified(space, word, sample), all_uses(space.store.items(word))
+    found, uses = classified(space, word, sample), all_uses(space.store, word)
     lines: defaultdict[str, defaultdict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     sizes, totals = Counter(each for each in found.best if each not in ("", "not-word")), Counter[str]()
     for place, around in enumerate(contexts(space, [uses[key][0] for key in found.keys])):

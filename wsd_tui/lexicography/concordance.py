@@ -92,7 +92,7 @@ def _classes(space: Workspace, word: Word, keys: list[str]) -> dict[str, tuple[t
 
 def _test(space: Workspace, word: Word, condition: Condition, keys: list[str]) -> Callable[[str], bool]:
     """Whether one of some items meets a condition, were it not negated."""
-    uses, ledger, blind = all_uses(space.store.items(word)), space.store.ledger(word), team.hidden(space)
+    uses, ledger, blind = all_uses(space.store, word), space.store.ledger(word), team.hidden(space)
     name, values = condition.field.lower(), condition.values
     if not name:
         search = re.compile(values[0]).search
@@ -141,7 +141,7 @@ def _test(space: Workspace, word: Word, condition: Condition, keys: list[str]) -
 
 
 def _matching(space: Workspace, word: Word, text: str) -> list[str]:
-    keys = list(all_uses(space.store.items(word)))
+    keys = list(all_uses(space.store, word))
     for condition in sorted(conditions(text), key=lambda each: COSTS.get(each.field.lower(), 0)):
         test = _test(space, word, condition, keys)
         keys = [key for key in keys if test(key) != condition.negated]
@@ -173,7 +173,7 @@ def _groups(lines: Sequence[KeywordLine], language: str) -> list[Group]:
 
 def listing(space: Workspace, word: Word, query: Query) -> Listing:
     keys = _matching(space, word, query.filter)
-    items = {key: own[0] for key, own in all_uses(space.store.items(word)).items()}
+    items = {key: own[0] for key, own in all_uses(space.store, word).items()}
     lines = {key: _line(key, items[key]) for key in keys}
     if query.order == "left":
         keys.sort(key=lambda key: _neighbours(lines[key].left)[:-4:-1])
@@ -209,7 +209,7 @@ def listing(space: Workspace, word: Word, query: Query) -> Listing:
 
 def rows(space: Workspace, word: Word, found: Listing) -> Iterator[dict[str, Any]]:
     """Lines as plain fields: each with its label, or else the model's guess."""
-    ledger, names, uses = space.store.ledger(word), space.store.names(word), all_uses(space.store.items(word))
+    ledger, names, uses = space.store.ledger(word), space.store.names(word), all_uses(space.store, word)
     labels = {line.key: ledger.labels.get(line.key, ()) for line in found.lines if line.key not in found.hidden}
     guessed = guesses(space, word, [key for key, label in labels.items() if not label])
     for line in found.lines:

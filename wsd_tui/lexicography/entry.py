@@ -109,7 +109,7 @@ def entry(
     listed = frequencies.listed(classes, evidence)
     uses = shares(evidence, listed).uses if listed.any() else 0.0
     size = sum(each.words for each in store.text_sizes())
-    size *= bool(size) and all(use.found for own in all_uses(store.items(word)).values() for use in own)
+    size *= bool(size) and all(use.found for own in all_uses(store, word).values() for use in own)
     by_name = {sense.name: sense for sense in [Sense(*word, "none", id="none"), *menu]}
     facts, senses = space.reporter.summary(word).facts, []
     for each in facts.senses:

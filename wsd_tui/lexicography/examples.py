@@ -8,7 +8,7 @@ import numpy as np
 from wsd_tui.annotation import team
 from wsd_tui.domain import Item, Word
 from wsd_tui.learning.strategies import similarity
-from wsd_tui.lexicography.uses import classified, probabilities
+from wsd_tui.lexicography.uses import all_uses, classified, probabilities
 from wsd_tui.workspace import Workspace
 
 LOOKED_AT = 1000  # unlabelled items
@@ -64,7 +64,8 @@ def examples(space: Workspace, word: Word, count: int) -> dict[str, list[Example
         shares[key], best[key] = row, found.classes[row.argmax()]
     keys = [*starred, *found.keys[: min(found.labelled, LOOKED_AT)], *found.keys[found.labelled :]]
     keys = [key for key in dict.fromkeys(keys) if key not in hidden and best.get(key)]
-    items, chosen = dict(zip(keys, store.items(word).get(keys), strict=True)), {}
+    uses = all_uses(store, word)
+    items, chosen = {key: uses[key][0] for key in keys}, {}
     for column, sense in enumerate(found.classes):
         own = [key for key in starred if best.get(key) == sense]
         merits = {

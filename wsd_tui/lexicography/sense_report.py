@@ -30,7 +30,7 @@ def entries(
         except fields.NoSuchField as error:
             lacking.append(error)
     if lacking and len(lacking) == len(words):
-        everything = (use for word in words for own in all_uses(space.store.items(word)).values() for use in own)
+        everything = (use for word in words for own in all_uses(space.store, word).values() for use in own)
         fields.known(lacking[0].name, everything)
 
 

@@ -60,7 +60,7 @@ def text_sizes(space: Workspace, division: Division) -> Counter[Group]:
 
 def compare(space: Workspace, word: Word, by: str, sample: int | None = None) -> Comparison:
     """With `sample`, the model reads only so many of the unlabelled items."""
-    uses = all_uses(space.store.items(word))
+    uses = all_uses(space.store, word)
     everything = [use for own in uses.values() for use in own]
     division = Division.parse(by, everything) if everything else Division(by, lambda value: Group(None, value))
     group_of = cache(division.group)

@@ -7,24 +7,34 @@ from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from msgspec.structs import replace
 
 from wsd_tui.domain import Item, Word, WsdError
 from wsd_tui.engine.predicting import best_classes
 from wsd_tui.features.rows import Array, Rows
 from wsd_tui.learning.base import Model, shares
 from wsd_tui.store.items import Items
+from wsd_tui.store.store import Store
 from wsd_tui.workspace import Workspace
 
 STEP = 256  # items between two reports of progress
 _predicted: WeakKeyDictionary[Model, dict[str, Array]] = WeakKeyDictionary()
 
 
-@lru_cache(maxsize=1)
-def all_uses(items: Items) -> dict[str, list[Item]]:
+def all_uses(store: Store, word: Word) -> dict[str, list[Item]]:
     """By key, in corpus order. The repeats of a sentence may come from other files and have other fields."""
+    return _all_uses(store, word, store.items(word))
+
+
+@lru_cache(maxsize=1)
+def _all_uses(store: Store, word: Word, items: Items) -> dict[str, list[Item]]:
     uses: dict[str, list[Item]] = {}
+    files = store.files_read(word)
     for record in items.records():
-        uses.setdefault(record.item.key, []).append(record.item)
+        item, key = record.item, record.item.key
+        if not item.origin and files.get(key):
+            item = replace(item, origin=f"{files[key]}:{item.id.replace(':', ' ')}".removesuffix(":"))
+        uses.setdefault(key, []).append(item)
     return uses
 
 

@@ -356,7 +356,7 @@ class Project:
 
     def fields(self, lemma: Name) -> list[str]:
         """What a word's uses can be compared or filtered by."""
-        return fields.names(use for own in uses.all_uses(self.store.items(self.word(lemma))).values() for use in own)
+        return fields.names(use for own in uses.all_uses(self.store, self.word(lemma)).values() for use in own)
 
     def compare(self, lemma: Name, by: str, sample: int | None = None) -> subcorpora.Comparison:
         """The senses in each part of the corpus. `by` is a field, "file" or "folder", or a range such as "year:10"."""

@@ -34,6 +34,7 @@ class Add(Base, frozen=True, kw_only=True):
     lines: Lines | None = None  # these two as the person gave them
     encoding: str | None = None
     moves: bool = False  # the items leave the lemma's other parts of speech
+    runs: tuple[tuple[str, int], ...] = ()  # in order, how many items came from each file, if they have no origin
 
 
 class Judge(Base, frozen=True, kw_only=True):

@@ -3,7 +3,7 @@
 import uuid
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, KeysView, Sequence
-from itertools import chain, compress, takewhile
+from itertools import chain, compress, repeat, takewhile
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -32,7 +32,7 @@ from wsd_tui.store.events import (
 from wsd_tui.store.ids import Ids
 from wsd_tui.store.inventory import Inventory
 from wsd_tui.store.item_files import KEY, ItemFiles
-from wsd_tui.store.item_keys import Numbers, numbers
+from wsd_tui.store.item_keys import Numbers, keys_of, numbers
 from wsd_tui.store.items import Items
 from wsd_tui.store.journal import TABLE, Journal, JournalStorage
 from wsd_tui.store.ledger import Ledger
@@ -335,7 +335,7 @@ class Store:
 
     def _added(self, lemma: str, role: Role, pos: str | None, kept: dict[str, set[str]], *choice: Any) -> Items:
         moved = self._moved_out(lemma) if role == "pool" else {}
-        raw = {add.file for add in self.all_adds(lemma) if add.raw}
+        raw = {add.file for add in self.all_adds(lemma) if add.raw and add.rules == 1}
         return Items(self.item_files, self.files(lemma, role, pos), *choice, kept=kept, moved=moved, raw=raw)
 
     def _moved_out(self, lemma: str) -> dict[str, Numbers]:
@@ -446,6 +446,16 @@ class Store:
     def features(self, word: Word) -> tuple[str, ...]:
         events = self.events(Features, word)
         return events[-1].specs if events else ()
+
+    def files_read(self, word: Word) -> dict[str, str]:
+        """The file that each item without an origin was read from, as far as that is known."""
+        found: dict[str, str] = {}
+        for add in self.all_adds(word.lemma):
+            runs = add.runs or [(path, add.count) for path in add.paths if len(add.paths) == 1 and not add.raw]
+            if runs and self.live(add) and add.role == "pool":
+                files = chain.from_iterable(repeat(file, count) for file, count in runs)
+                found.update(zip(keys_of(self.item_files.index(add.file)[:, KEY]), files, strict=False))
+        return found
 
     def text_sizes(self) -> list[TextSize]:
         """The files of raw text that the pool was found in, each once."""
