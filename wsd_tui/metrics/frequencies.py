@@ -15,8 +15,8 @@ from wsd_tui.metrics.intervals import Z
 Array = NDArray[Any]
 
 # A small sample may well hold none of the model's errors, so it is padded.
-_UNBIASED = 8  # imagined items on which the model was right on average
-_AS_EXPECTED = 8  # imagined items on which it erred as much as it expects to
+_UNBIASED = 6  # imagined items on which the model was right on average
+_AS_EXPECTED = 6  # imagined items on which it erred as much as it expects to
 _SURPRISE = 0.6  # the squared size of one imagined error that it does not expect
 
 
@@ -61,9 +61,11 @@ def shares(evidence: Evidence, counted: Array, all_residuals: Array | None = Non
         variance += beyond_share(predicted).var(axis=0) * (1 / seen - 1 / unlabelled) if seen > 1 else 1
     variance *= (unlabelled / total) ** 2
     margin = Z * np.sqrt(variance) if len(errors) else 1.0
+    # The padding holds back part of the correction, so the interval reaches that much further on that side.
+    held_back = beyond_share(residuals).sum(axis=0) * (1 / max(n, 1) - 1 / (n + _UNBIASED)) * unlabelled / total
     most = max(known[counted].sum() + unlabelled, 1e-9)
-    low = np.maximum(estimate - margin, known[counted] / most)
-    high = np.minimum(estimate + margin, (known[counted] + unlabelled) / most)
+    low = np.maximum(estimate - margin + held_back.clip(max=0), known[counted] / most)
+    high = np.minimum(estimate + margin + held_back.clip(min=0), (known[counted] + unlabelled) / most)
     return Shares(estimate, variance, np.minimum(low, estimate), np.maximum(high, estimate), float(total))
 
 
