@@ -72,18 +72,23 @@ def cli(tmp_path):
     return run
 
 
-@pytest.fixture(scope="session")
-def english_encoder():
+def need_encoder(weights):
+    """CI downloads it; elsewhere the test is skipped unless it is there."""
     from wsd_tui.domain import EncoderUnavailable
-    from wsd_tui.features.encoder.weights import ENGLISH
     from wsd_tui.features.featuriser import Featuriser
     from wsd_tui.settings import Settings
 
-    chosen = Settings(**ENGLISH.settings())
     try:
-        Featuriser(chosen, None).load_encoder(download=bool(os.environ.get("CI")))
+        Featuriser(Settings(**weights.settings()), None).load_encoder(download=bool(os.environ.get("CI")))
     except EncoderUnavailable:
         absent("the encoder has not been downloaded")
+
+
+@pytest.fixture(scope="session")
+def english_encoder():
+    from wsd_tui.features.encoder.weights import ENGLISH
+
+    need_encoder(ENGLISH)
 
 
 def answer(project, truth, count, **options):

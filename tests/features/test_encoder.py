@@ -6,7 +6,7 @@ from unittest import mock
 
 import numpy as np
 import pytest
-from conftest import absent
+from conftest import absent, need_encoder
 from hypothesis import given
 from hypothesis import strategies as st
 from safetensors.numpy import save_file
@@ -251,9 +251,8 @@ def test_the_english_encoders_tag_from_glosses_alone(choice):
 def test_the_multilingual_encoder_tells_a_verb_from_a_noun(tmp_path):
     from wsd_tui import Project
 
+    need_encoder(MULTILINGUAL)
     (table := tmp_path / "senses.csv").write_text("lemma,pos,sense\nmarche,n,a\nmarche,n,b\n")
     project = Project.create(tmp_path / "p", language="fr", senses=table)
-    if not project.find_encoder().where:
-        pytest.skip("the multilingual encoder has not been downloaded")
     rows = project.tag([{"text": "Il marche vite dans la rue."}, {"text": "La marche a duré deux heures."}])
     assert [bool(row["predicted"]) for row in rows] == [False, True]
