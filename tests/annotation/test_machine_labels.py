@@ -1,10 +1,12 @@
 import json
+from unittest import mock
 
 import pytest
 from conftest import answer
 
 from wsd_tui import Project, WsdError
 from wsd_tui.domain import Word
+from wsd_tui.engine.checks import Checks
 
 BANK = Word("bank", "n")
 
@@ -116,7 +118,7 @@ def test_the_commands_record_them_under_a_name(project, cli):
 
 
 def cued(tmp_path, count):
-    (table := tmp_path / "s.csv").write_text("lemma,sense\nbank,a\nbank,b\n")
+    (table := tmp_path / "s.csv").write_text("lemma,sense\nbank,a\nbank,b\nshore,a\nshore,b\n")
     project = Project.create(tmp_path / "p", senses=table, encoder="none", annotator="ann")
     truth = {str(n): "ab"[n % 2] for n in range(count)}
     cues = {"a": "loan", "b": "reeds"}
@@ -135,6 +137,20 @@ def test_anyone_can_check_anyones_labels_once(tmp_path, machine, count):
     project.label(row | {"sense": truth[row["id"]]} for row in rows)
     assert wrong.keys().isdisjoint(row["id"] for row in project.next(10, mode="check"))
     assert (project.status().disputed, project.agreement().overall.items) == (0 if machine else 3, 0)
+
+
+def test_a_large_project_gives_its_first_checks_before_every_lemma_is_rated(tmp_path, monkeypatch):
+    monkeypatch.setattr("wsd_tui.engine.checks.AT_ONCE", 50)
+    project, truth = cued(tmp_path, 60)
+    shores = {f"s{n}": "ab"[n % 2] for n in range(40)}
+    project.add({"id": key, "text": f"[[shore]] {sense * 4} {key}", "lemma": "shore"} for key, sense in shores.items())
+    given = truth | shores | {"0": "b", "s0": "b"}
+    Project.open(project.folder, annotator="other").label({"id": key, "sense": each} for key, each in given.items())
+    with mock.patch.object(Checks, "_rated", autospec=True, side_effect=Checks._rated) as rated:
+        assert [row["id"] for row in project.next(mode="check")] == ["0"]
+    assert rated.call_count == 1
+    asked = [row["id"] for row in project.next(200, mode="check")]
+    assert (asked[:2], sorted(asked)) == (["0", "s0"], sorted(given))
 
 
 def test_the_usual_queue_asks_what_is_unlabelled_and_then_checks_the_machine(tmp_path):

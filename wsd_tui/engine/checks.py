@@ -14,6 +14,8 @@ from wsd_tui.features.rows import Rows
 from wsd_tui.learning.base import shares
 
 SECOND_OPINION = 0.35  # where there are machine labels, the weight of a model that knows only people's
+AT_ONCE = 10_000  # labels are rated before any is asked about
+CLEARLY_DOUBTED = -0.5  # a label with less support does not wait for the other words to be rated
 
 
 class Doubt(NamedTuple):
@@ -34,14 +36,22 @@ class Checks:
         """The labels that have had no second look, the most doubtful first."""
         ledger = self._store.ledger
         words = [word for word in words if ledger(word).machines or (ledger(word).labels and not only_machines)]
-        doubts: list[Doubt] = []
-        for done, word in enumerate(words):
-            self._engine.featuriser.progress("Checking lemmas", done, len(words))
-            doubts += self._of(word)
-        for _, word, key, probabilities in sorted(doubts):
+        for _, word, key, probabilities in self._in_order(words):
             wanted = key not in taken and not (only_machines and key in ledger(word).labels)
             if wanted and may_ask(self._store, word, key, "check", annotator):
                 yield Question(self._store.items(word).get([key])[0], "check", probabilities)
+
+    def _in_order(self, words: Sequence[Word]) -> Iterator[Doubt]:
+        rated: list[Doubt] = []
+        waiting: list[Doubt] = []
+        for done, word in enumerate(words):
+            if len(rated) >= AT_ONCE:
+                yield from sorted(each for each in rated if each.support < CLEARLY_DOUBTED)
+                waiting += [each for each in rated if each.support >= CLEARLY_DOUBTED]
+                rated = []
+            self._engine.featuriser.progress("Checking lemmas", done, len(words))
+            rated += self._of(word)
+        yield from sorted(waiting + rated)
 
     def _of(self, word: Word) -> list[Doubt]:
         version = self._engine.version(word), self._engine.reached(word)
