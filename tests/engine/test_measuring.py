@@ -8,6 +8,7 @@ from test_engine import fill, made_up, toy  # noqa: F401
 
 from wsd_tui import Project
 from wsd_tui.engine.accuracy import Tally
+from wsd_tui.engine.stopping import Unrest
 from wsd_tui.metrics.agreement import gwet_ac1
 from wsd_tui.metrics.frequencies import Evidence, shares
 from wsd_tui.metrics.intervals import of_population
@@ -144,3 +145,10 @@ def test_the_audit_corrects_a_model_that_overrates_a_sense():
         held.append((found.estimate[1], found.low[1] <= 0.3 <= found.high[1], found.high[1] - found.low[1]))
     estimate, coverage, width = np.mean(held, axis=0)
     assert (estimate, coverage > 0.9, width < 0.18) == (pytest.approx(0.3, abs=0.01), True, True)
+
+
+@pytest.mark.parametrize(("change", "reason"), [(0.0, "still unsure"), (0.125, "changed 12.5%")])
+def test_the_advice_to_go_on_names_what_has_not_settled(change, reason):
+    unrest = Unrest(change, doubt=0.2)
+    assert not unrest.settled(10)
+    assert reason in unrest.why_unsettled()

@@ -28,7 +28,8 @@ async def take(project, name, size, keys=()):
     session = Session(project, project.word("bank"))
     async with AnnotatorApp(session).run_test(size=size) as pilot:
         await asyncio.sleep(6)
-        while session.current.suggestion is None or session.current.reason != "model":
+        first = session.current.item  # it is chosen before the model is ready
+        while session.current.item == first or session.current.suggestion is None or session.current.reason != "model":
             names = [sense.name for sense in project.senses("bank")]
             await pilot.press(str(names.index(TRUTH[session.current.item.id]) + 1))
             await asyncio.sleep(3)
@@ -42,9 +43,8 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["WSD_TUI_DATA"] = scratch  # so the theme is the default one
         demo = demo_project(Path(scratch) / "demo", "demo", quiet, language="en")
-        for mode, count in (("model", 40), ("audit", 60)):
-            for _ in range(count):
-                (item,) = demo.next(mode=mode)
-                demo.label(item["id"], TRUTH[item["id"]])
+        for _ in range(45):
+            (item,) = demo.next()
+            demo.label(item["id"], TRUTH[item["id"]])
         asyncio.run(take(demo, "annotator", (132, 36)))
         asyncio.run(take(demo, "dashboard", (132, 36), ["d"]))

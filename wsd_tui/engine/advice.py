@@ -42,7 +42,7 @@ def advice(queue: Queue, words: Mapping[Word, WordFacts], unrest: Mapping[Word, 
     change = overall(store, unfinished)
     auto = settings.audit_share == "auto"  # then a gain that the interval could not show is not waited for
     if not (change.settled(labels / len(words)) or (auto and change.change <= min(FAST, settings.precision))):
-        return say(False, f"{to_measure}{change}; {errors}{allowance}")
+        return say(False, f"{to_measure}{change.why_unsettled()}; {errors}{allowance}")
     if to_measure and auto:
         return say(False, f"{to_measure}predictions have settled{allowance}")
     if target and (accuracy.high is None or accuracy.high >= target):

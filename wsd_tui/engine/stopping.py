@@ -24,7 +24,10 @@ class Unrest(NamedTuple):
 
     def settled(self, labels: float) -> bool:
         """A model that is still unsure must have stood stiller, for longer."""
-        return (self.change <= 0.01 and self.doubt <= 0.03) or (self.change <= 0.005 and labels >= 30)
+        return (self.change <= STILL and self.doubt <= 0.03) or (self.change <= 0.005 and labels >= 30)
+
+    def why_unsettled(self) -> str:
+        return "predictions hardly change, but the model is still unsure" if self.change <= STILL else str(self)
 
     def __str__(self) -> str:
         return f"the last half of the labels changed {self.change:.1%} of predictions"
@@ -32,6 +35,7 @@ class Unrest(NamedTuple):
 
 UNKNOWN = Unrest(0.25, 0.25)
 FAST = 0.03  # the model learns fast while the last half of the labels changed more of its predictions than this
+STILL = 0.01  # and hardly at all below this
 FEWEST_LABELS = 5  # on a word, before it can count as settled
 
 

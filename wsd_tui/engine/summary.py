@@ -117,7 +117,7 @@ def _state(senses: int, labels: int, unrest: Unrest, unlabelled: int) -> tuple[S
         return "learning" if labels else "new", "too few labels to tell"
     if unrest.settled(labels):
         return "stable", f"you can stop: {unrest}; {remaining}"
-    return "learning", f"go on: {unrest}; {remaining}"
+    return "learning", f"go on: {unrest.why_unsettled()}; {remaining}"
 
 
 def _sense_facts(trainer: Trainer, labels: dict[str, Label], found: Evidence) -> Iterator[SenseFacts]:
