@@ -170,3 +170,9 @@ async def test_every_command_of_adjudication(project):
         await person.press("q", "d", "3")
         await person.sees("bob, cy", "kappa", "AC1")
     assert ([row["sense"] for row in project.export()], len(judgements(project))) == (["river"] * 3, 9)
+
+
+async def test_the_bars_of_the_senses_show_the_share_that_fits_none(project):
+    project.label({"id": row["id"], "outcome": "none"} for row in project.next(12, lemma="bank", mode="audit"))
+    async with annotating(project, BANK, (160, 48)) as person:
+        await person.until(lambda: re.search(r"o none of the.*█.*\d+% \(", person.screen))

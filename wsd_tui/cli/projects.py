@@ -51,7 +51,7 @@ def show_added(added: "Added", *, dry_run: bool = False, to_stderr: bool = False
         for word, forms in added.hits.items()
     ]
     counts = {"labels": added.labels, "moved from another part of speech": added.moved}
-    counts |= {"repeats counted": added.repeats, "already there": added.known}
+    counts |= {"repeated": added.repeats, "already there": added.known}
     extras = "".join(f", {count:,} {name}" for name, count in counts.items() if count)
     lines = [
         *_files_read(added.recognised),

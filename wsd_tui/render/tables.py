@@ -133,7 +133,7 @@ def senses(word: WordFacts, *, keys: bool = False) -> RenderableType:
         confused = (f"{names.get(other, other)[:18]} ×{count}" for other, count in sense.confused_with.items())
         name = names[sense.name]
         return (
-            f"{sense.name} {name[:40]}" if keys and name != sense.name else _shortened(name, 23),
+            f"{sense.name} {_shortened(name, 39)}" if keys and name != sense.name else _shortened(name, 23),
             interval(sense.frequency),
             sense.labels,
             percent(sense.recall),

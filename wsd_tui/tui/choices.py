@@ -46,8 +46,10 @@ def choices(view: WordView) -> list[Choice]:
 
 
 def by_sense_name(menu: Iterable[Choice]) -> dict[str, Choice]:
-    """The status knows senses by their names."""
-    return {choice.sense.name: choice for choice in menu if choice.sense}
+    """The status knows senses by their names, and may list "none of these" among them."""
+    named = {choice.sense.name: choice for choice in menu if choice.sense}
+    named.setdefault("none", Choice("none", "o", OUTCOME_COLOUR, plain(OUTCOME_NAMES["none"])))
+    return named
 
 
 def label_text(view: WordView, label: Label, menu: list[Choice] | None = None) -> Text:
