@@ -115,7 +115,7 @@ class Word(NamedTuple):
         pos = part_of_speech(suffix) if lemma else None
         return cls(clean_lemma(lemma), pos) if pos else cls(clean_lemma(text))
 
-    def siblings(self) -> list["Word"]:
+    def siblings(self) -> list[Word]:
         """The lemma under every part of speech."""
         return [Word(self.lemma, pos) for pos in ("", *_POS_NAMES)]
 

@@ -12,7 +12,7 @@ Kind = Literal["features", "learners", "analysers"]
 
 
 @cache
-def _entry_points(kind: Kind) -> dict[str, "EntryPoint"]:
+def _entry_points(kind: Kind) -> dict[str, EntryPoint]:
     from importlib.metadata import entry_points
 
     return {entry.name: entry for entry in entry_points(group=f"wsd_tui.{kind}")}

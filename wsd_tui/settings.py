@@ -70,7 +70,7 @@ def load(folder: Path) -> Settings:
     path = folder / FILE_NAME
     try:
         values = tomllib.loads(path.read_text("utf-8-sig"))
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         raise WsdError(f"{folder}: no project here; make one with `wsd-tui init`, or give --project") from None
     except ValueError as error:
         raise WsdError(f"{path}: {error}; correct that line") from None

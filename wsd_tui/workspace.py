@@ -37,7 +37,7 @@ Groups = Mapping[str, list[Sense]]
 def _login_name() -> str:
     try:
         return getpass.getuser()
-    except (KeyError, OSError):  # an account without a name, as in many containers
+    except KeyError, OSError:  # an account without a name, as in many containers
         return "anonymous"
 
 
@@ -92,11 +92,11 @@ class Workspace:
         groups = _read_groups(folder / GROUPS)
         return cls(Store(folder, settings.seed), settings, groups=groups, annotator=annotator, progress=progress)
 
-    def with_settings(self, settings: Settings) -> "Workspace":
+    def with_settings(self, settings: Settings) -> Workspace:
         """The same project under other settings, which are not saved."""
         return Workspace(self.store, settings, groups=self.groups, annotator=self._name, progress=self.progress)
 
-    def with_store(self, store: Store) -> "Workspace":
+    def with_store(self, store: Store) -> Workspace:
         """The same settings and features over other events."""
         return Workspace(
             store,

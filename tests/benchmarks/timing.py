@@ -82,7 +82,7 @@ def memory(pid):
         children = [
             child for task in Path(f"/proc/{pid}/task").iterdir() for child in (task / "children").read_text().split()
         ]
-    except (OSError, TypeError):
+    except OSError, TypeError:
         return 0
     return own + sum(map(memory, children))
 

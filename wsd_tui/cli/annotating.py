@@ -29,7 +29,7 @@ def _need_terminal(*, piped: bool = False) -> None:
 
 
 def _run(
-    project: "Project", no_mouse: bool, word: Word | None = None, rest: "Rest | None" = None, *, dashboard: bool = False
+    project: Project, no_mouse: bool, word: Word | None = None, rest: Rest | None = None, *, dashboard: bool = False
 ) -> None:
     from wsd_tui.session.session import Session
     from wsd_tui.tui.app import AnnotatorApp

@@ -21,7 +21,7 @@ VARIED = ("preset", "learner", "adaptation", "strategy", "allocation", "threshol
 
 @takes(project=opened, reading=read_options)
 def evaluate(
-    project: "Project",
+    project: Project,
     reading: dict[str, Any],
     files: Annotated[
         list[Path] | None, Argument(help="Labelled items. Default: the gold set, else cross-validation.")
@@ -43,7 +43,7 @@ def evaluate(
 def simulate(
     where: Where,
     options: dict[str, Any],
-    reading: "ReadOptions",
+    reading: ReadOptions,
     files: Annotated[
         list[Path] | None, Argument(help="A labelled pool. Default: the project's labelled items.")
     ] = None,
@@ -102,7 +102,7 @@ def simulate(
 
 @takes(project=opened, names=lemma_names)
 def features(
-    project: "Project",
+    project: Project,
     names: list[str],
     trial: Annotated[
         list[str] | None, Option("--try", metavar="SPEC", help="Score these features together. Can be repeated.")
@@ -146,7 +146,7 @@ def features(
 
 @takes(project=opened, names=lemma_names)
 def tune(
-    project: "Project",
+    project: Project,
     names: list[str],
     dry_run: Annotated[bool, Option("--dry-run", help="Report, and keep nothing.")] = False,
     seed: Seed = None,

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 @takes(project=opened)
 def next_(
-    project: "Project",
+    project: Project,
     count: Annotated[int | None, Option("--count", "-n", min=0, metavar="N", help="Default: 1.")] = None,
     per_lemma: Annotated[int | None, Option(min=1, metavar="N", help="So many of every lemma.")] = None,
     lemma: Annotated[str | None, Option(help="Only this one.")] = None,
@@ -44,7 +44,7 @@ def next_(
 
 @takes(project=opened)
 def label(
-    project: "Project",
+    project: Project,
     item: Annotated[str, Argument(metavar="ID", help="Or -, to read JSON Lines with id and sense or outcome.")],
     senses: Annotated[list[str] | None, Argument(metavar="[SENSE]...")] = None,
     outcome: Annotated[Outcome | None, Option(help="Instead of a sense.")] = None,
@@ -73,7 +73,7 @@ def label(
 
 @takes(project=opened)
 def mark(
-    project: "Project",
+    project: Project,
     items: Annotated[list[str], Argument(metavar="ID...")],
     star: Annotated[
         bool | None, Option("--star/--no-star", help="A starred item comes first among the examples.")
@@ -88,7 +88,7 @@ def mark(
 
 @takes(project=opened)
 def move(
-    project: "Project",
+    project: Project,
     item: Annotated[str, Argument(metavar="ID")],
     pos: Annotated[str, Argument(metavar="noun|verb|adjective|adverb")],
 ) -> None:
@@ -97,6 +97,6 @@ def move(
 
 
 @takes(project=opened)
-def undo(project: "Project") -> None:
+def undo(project: Project) -> None:
     """Take back your last label, bulk label, move or sense edit."""
     say(f"Undid {project.undo()}.")

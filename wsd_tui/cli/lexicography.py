@@ -18,7 +18,7 @@ Lemma = Annotated[str, Argument(metavar="LEMMA")]
 
 @takes(project=opened)
 def concordance(
-    project: "Project",
+    project: Project,
     lemma: Lemma,
     filter: Annotated[
         str,
@@ -81,7 +81,7 @@ def concordance(
 
 @takes(project=opened)
 def collocates(
-    project: "Project",
+    project: Project,
     lemma: Lemma,
     count: Annotated[int, Option("--count", "-n", min=1, metavar="N", help="For each sense.")] = 10,
     sample: Sample = None,

@@ -1,8 +1,9 @@
 """Options that several commands share."""
 
+import annotationlib
 import inspect
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import wraps
@@ -47,12 +48,17 @@ Format = Annotated[
 ]
 
 
+def _parameters(function: Callable[..., Any]) -> Mapping[str, inspect.Parameter]:
+    """Types such as Project are imported late, so that the command line starts quickly."""
+    return inspect.signature(function, annotation_format=annotationlib.Format.FORWARDREF).parameters
+
+
 def takes(**groups: Callable[..., Any]) -> Callable[[Callable[..., None]], Callable[..., None]]:
     """Give a command the parameters of other functions as options, and their results as its arguments."""
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
-        own = {name: each for name, each in inspect.signature(command).parameters.items() if name not in groups}
-        parts = {name: inspect.signature(group).parameters for name, group in groups.items()}
+        own = {name: each for name, each in _parameters(command).items() if name not in groups}
+        parts = {name: _parameters(group) for name, group in groups.items()}
         merged = own | {name: each for part in parts.values() for name, each in part.items()}
 
         @wraps(command)
@@ -84,14 +90,14 @@ class Where:
     def exists(self) -> bool:
         return (self.folder / FILE_NAME).exists()
 
-    def open(self) -> "Project":
+    def open(self) -> Project:
         from wsd_tui.project.project import Project
 
         project = Project.open(self.folder, annotator=self.annotator, progress=progress)
         say(*project.problems())
         return project
 
-    def create(self, options: dict[str, Any], reading: Any = None) -> "Project":
+    def create(self, options: dict[str, Any], reading: Any = None) -> Project:
         from wsd_tui.project.project import Project
 
         project = Project.create(self.folder, annotator=self.annotator, progress=progress, reading=reading, **options)
@@ -116,7 +122,7 @@ def hand_down(project: Path | None, annotator: str | None) -> None:
             os.environ[name] = str(value)
 
 
-def opened(project: Folder = None, annotator: AnnotatorName = None) -> "Project":
+def opened(project: Folder = None, annotator: AnnotatorName = None) -> Project:
     return Where(project, annotator).open()
 
 

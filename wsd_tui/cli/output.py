@@ -70,13 +70,13 @@ def say(*lines: object) -> None:
         print(*(printable(str(line)) for line in lines), sep="\n", file=sys.stderr)
 
 
-def console() -> "Console":
+def console() -> Console:
     from rich.console import Console
 
     return Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 120)
 
 
-def show(*things: "RenderableType") -> None:
+def show(*things: RenderableType) -> None:
     from rich.segment import Segment, Segments
 
     progress.stop()
@@ -96,7 +96,7 @@ def json_lines(values: Iterable[Any]) -> None:
         sys.stdout.buffer.write(one_line(value).encode() + b"\n")
 
 
-def report(value: Any, as_json: bool, text: Callable[[], Iterable["RenderableType"]]) -> None:
+def report(value: Any, as_json: bool, text: Callable[[], Iterable[RenderableType]]) -> None:
     if as_json:
         json_lines([value])
     else:

@@ -42,7 +42,7 @@ def _summed_up(left_out: list[str]) -> list[str]:
     return _first(lines)
 
 
-def show_added(added: "Added", *, dry_run: bool = False, to_stderr: bool = False) -> None:
+def show_added(added: Added, *, dry_run: bool = False, to_stderr: bool = False) -> None:
     from wsd_tui.domain import printable
 
     hits = [
@@ -80,7 +80,7 @@ def init(
 
 @takes(project=opened, adding=add_options, reading=read_options)
 def add(
-    project: "Project",
+    project: Project,
     adding: dict[str, Any],
     reading: dict[str, Any],
     files: Annotated[list[Path], Argument(help="Files or folders in any format; - is standard input.")],
@@ -97,7 +97,7 @@ def add(
 
 @takes(project=opened)
 def remove(
-    project: "Project",
+    project: Project,
     files: Annotated[list[Path] | None, Argument(help="Default: the last add.")] = None,
     lemma: Lemmas = None,
     force: Annotated[bool, Option("--force", help="Even items that have been labelled since.")] = False,
@@ -109,7 +109,7 @@ def remove(
 
 @takes(project=opened, names=lemma_names)
 def forms(
-    project: "Project",
+    project: Project,
     names: list[str],
     added: Annotated[list[str] | None, Option("--add", metavar="FORM", help="... marks a gap: 'gave ... up'.")] = None,
     removed: Annotated[list[str] | None, Option("--remove", metavar="FORM", help="Its labelled items stay.")] = None,
@@ -135,7 +135,7 @@ def forms(
 
 @takes(project=opened, names=lemma_names)
 def harvest(
-    project: "Project",
+    project: Project,
     names: list[str],
     site: Annotated[
         str | None, Option(metavar="URL", help="A MediaWiki site. Default: the language's Wikipedia.")
@@ -161,7 +161,7 @@ def harvest(
 
 @takes(project=opened)
 def merge(
-    project: "Project",
+    project: Project,
     copies: Annotated[list[Path], Argument(metavar="DIR...", help="They are only read.")],
     as_json: Json = False,
 ) -> None:

@@ -16,7 +16,7 @@ LEMMAS = 40  # rows of the table; --json has all
 
 
 @takes(project=opened)
-def status(project: "Project", lemma: Lemmas = None, as_json: Json = False) -> None:
+def status(project: Project, lemma: Lemmas = None, as_json: Json = False) -> None:
     """Print accuracy, the learning curve, the lemmas and whether to stop."""
     from wsd_tui.render import tables
 
@@ -37,7 +37,7 @@ def status(project: "Project", lemma: Lemmas = None, as_json: Json = False) -> N
 
 @takes(project=opened)
 def agreement(
-    project: "Project",
+    project: Project,
     lemma: Lemmas = None,
     overlap: Annotated[int | None, Option(min=1, metavar="N", help="First make the overlap sample this large.")] = None,
     disputes: Annotated[

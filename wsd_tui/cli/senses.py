@@ -48,7 +48,7 @@ def senses(
 @app.command("list")
 @takes(project=opened, names=lemma_names)
 def list_(
-    project: "Project",
+    project: Project,
     names: list[str],
     output: Output = None,
     force: Force = False,
@@ -68,7 +68,7 @@ def list_(
 
 @app.command()
 @takes(project=opened)
-def add(project: "Project", lemma: Lemma, sense: Name, gloss: Annotated[str, Argument()] = "") -> None:
+def add(project: Project, lemma: Lemma, sense: Name, gloss: Annotated[str, Argument()] = "") -> None:
     """Make a sense."""
     made = project.edit_senses.add(lemma, sense, gloss)
     say(f"Made the sense '{made.name}' of {made.word}.")
@@ -76,7 +76,7 @@ def add(project: "Project", lemma: Lemma, sense: Name, gloss: Annotated[str, Arg
 
 @app.command()
 @takes(project=opened)
-def rename(project: "Project", lemma: Lemma, sense: Name, name: str) -> None:
+def rename(project: Project, lemma: Lemma, sense: Name, name: str) -> None:
     """Give a sense another name. Its labels follow."""
     project.edit_senses.rename(lemma, sense, name)
     say(f"'{sense}' is now '{name}'.")
@@ -84,7 +84,7 @@ def rename(project: "Project", lemma: Lemma, sense: Name, name: str) -> None:
 
 @app.command()
 @takes(project=opened)
-def regloss(project: "Project", lemma: Lemma, sense: Name, gloss: str) -> None:
+def regloss(project: Project, lemma: Lemma, sense: Name, gloss: str) -> None:
     """Give a sense another gloss."""
     project.edit_senses.regloss(lemma, sense, gloss)
     say(f"'{sense}' has its new gloss.")
@@ -92,7 +92,7 @@ def regloss(project: "Project", lemma: Lemma, sense: Name, gloss: str) -> None:
 
 @app.command()
 @takes(project=opened)
-def merge(project: "Project", lemma: Lemma, sense: Name, into: str) -> None:
+def merge(project: Project, lemma: Lemma, sense: Name, into: str) -> None:
     """Make a sense part of another. Its labels follow."""
     project.edit_senses.merge(lemma, sense, into)
     say(f"'{sense}' is now part of '{into}'.")
@@ -101,7 +101,7 @@ def merge(project: "Project", lemma: Lemma, sense: Name, into: str) -> None:
 @app.command()
 @takes(project=opened)
 def split(
-    project: "Project", lemma: Lemma, sense: Name, parts: Annotated[list[str], Argument(metavar="NAME[=GLOSS]...")]
+    project: Project, lemma: Lemma, sense: Name, parts: Annotated[list[str], Argument(metavar="NAME[=GLOSS]...")]
 ) -> None:
     """Replace a sense by two or more. Its items are asked again."""
     queued = project.edit_senses.split(lemma, sense, [part.partition("=")[::2] for part in parts])
@@ -110,7 +110,7 @@ def split(
 
 @app.command()
 @takes(project=opened)
-def retire(project: "Project", lemma: Lemma, senses: Annotated[list[str], Argument(metavar="SENSE...")]) -> None:
+def retire(project: Project, lemma: Lemma, senses: Annotated[list[str], Argument(metavar="SENSE...")]) -> None:
     """Take senses off the menu. Their items are asked again."""
     queued = project.edit_senses.retire(lemma, *senses)
     names = ", ".join(f"'{sense}'" for sense in senses)
@@ -120,7 +120,7 @@ def retire(project: "Project", lemma: Lemma, senses: Annotated[list[str], Argume
 @app.command("import")
 @takes(project=opened, reading=read_options)
 def import_(
-    project: "Project",
+    project: Project,
     reading: dict[str, Any],
     file: Path,
     yes: Annotated[bool, Option("--yes", help="Take changed glosses too.")] = False,
@@ -145,7 +145,7 @@ def import_(
 @app.command("report")
 @takes(project=opened, names=lemma_names)
 def report_(
-    project: "Project",
+    project: Project,
     names: list[str],
     by: Annotated[
         str | None, Option(metavar="FIELD", help="Compare parts: a field of the items, file, folder, or as in year:10.")

@@ -77,7 +77,7 @@ def tag(
 
 @takes(project=opened)
 def export(
-    project: "Project",
+    project: Project,
     format: Format = None,
     output: Output = None,
     force: Force = False,

@@ -38,7 +38,7 @@ class _Use(NamedTuple):
     key: str
 
     @classmethod
-    def of(cls, item: Item) -> "_Use":
+    def of(cls, item: Item) -> _Use:
         start, end = item.spans[0][0], item.spans[-1][1]
         left = _side(_letters(item.text[:start])[::-1], _letters(item.before)[::-1])
         right = _side(_letters(item.text[end:]), _letters(item.after))

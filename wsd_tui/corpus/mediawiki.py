@@ -206,9 +206,9 @@ def _get(api: str, query: str, agent: str) -> tuple[_Reply, str]:
             return _Reply(_Error("ratelimited")), error.headers.get("Retry-After", "")
         kind = _NoApi if error.code == 404 else WsdError
         raise kind(f"{api}: answered with HTTP status {error.code}; give the address of a public api.php") from None
-    except (msgspec.DecodeError, UnicodeDecodeError):
+    except msgspec.DecodeError, UnicodeDecodeError:
         raise _NoApi(f"{api}: did not answer as MediaWiki does; give the address of the site's api.php") from None
-    except (ConnectionResetError, IncompleteRead):  # a server that fell over while it answered
+    except ConnectionResetError, IncompleteRead:  # a server that fell over while it answered
         return _Reply(_Error("ratelimited")), ""
     except (OSError, HTTPException, ValueError) as error:
         raise WsdError(f"{api}: cannot be reached ({error!r}); check the address and the network") from None

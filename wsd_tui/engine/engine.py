@@ -38,7 +38,7 @@ class Engine:
         self._trainers: dict[Word, Trainer] = {}
         self._trust = Trust(store, settings, partial(self.new_trainer, trust=1.0))
 
-    def fork(self, settings: Settings) -> "Engine":
+    def fork(self, settings: Settings) -> Engine:
         """The same project in memory, under other settings."""
         return Engine(self.store.fork(settings.seed), settings, self.featuriser, self.corpus, self.lexicon)
 

@@ -131,7 +131,7 @@ class Trainer:
             if machines != self._machines.examples:
                 self._machines, self._models = self._with_rows(machines, self._machines), {}
             examples = self._gathered()
-            differing = compress(range(len(examples)), map(ne, examples, self._people.examples))
+            differing = compress(range(len(examples)), map(ne, examples, self._people.examples, strict=False))
             same = next(differing, min(len(examples), len(self._people.examples)))
             self._models = {size: model for size, model in self._models.items() if size <= same}
             self._people, self._judged = self._with_rows(examples, self._people), judged

@@ -1,7 +1,6 @@
 """Figures of a word's model, kept in memory and on disk until the model may have changed."""
 
 from collections.abc import Callable
-from typing import Generic, TypeVar
 
 import msgspec
 
@@ -9,10 +8,8 @@ from wsd_tui.domain import Word, digest
 from wsd_tui.engine.engine import Engine
 from wsd_tui.store.cache import Cache
 
-T = TypeVar("T")
 
-
-class WordCache(Generic[T]):
+class WordCache[T]:
     def __init__(self, engine: Engine, kind: type[T], make: Callable[[Word], T], *, of_window: bool) -> None:
         """Figures `of_window` also depend on how much of the pool has been looked at."""
         self._engine, self._kind, self._make, self._of_window = engine, kind, make, of_window

@@ -74,10 +74,10 @@ class Rows:
         return np.asarray(self.ends[1:] - self.ends[:-1])
 
     @property
-    def sparse(self) -> "csr_array":
+    def sparse(self) -> csr_array:
         return _ones(self.columns, self.ends, COLUMNS)
 
-    def narrowed(self, columns: Array) -> "csr_array":
+    def narrowed(self, columns: Array) -> csr_array:
         """The sparse part with only these columns, which are in ascending order."""
         places = np.searchsorted(columns, self.columns)
         kept = np.append(columns, -1)[places] == self.columns
@@ -110,7 +110,7 @@ class Rows:
 NO_ROWS = Rows.of(None, [])
 
 
-def _ones(columns: Array, ends: Array, width: int) -> "csr_array":
+def _ones(columns: Array, ends: Array, width: int) -> csr_array:
     from scipy.sparse import csr_array
 
     return csr_array((np.ones(len(columns), np.float32), columns, ends), shape=(len(ends) - 1, width))

@@ -18,7 +18,7 @@ _SPELT_BY_US = (*_OF_A_TEXT, "spans", "lemma", "pos", "left", "right")
 class Fields:
     ours: dict[str, Any]  # by our names for them
     extra: dict[str, Any]  # by their own
-    as_text: "Fields | None" = None  # the row as a text to search, should its columns not be what they seem
+    as_text: Fields | None = None  # the row as a text to search, should its columns not be what they seem
 
 
 def _not_kept(names: Container[str]) -> frozenset[str]:

@@ -123,7 +123,7 @@ class InputFile:
         data = io.BytesIO(self.data())
         try:
             sizes = {part.filename: part.file_size for part in zipfile.ZipFile(data).infolist()}
-        except (zipfile.BadZipFile, ValueError, NotImplementedError):
+        except zipfile.BadZipFile, ValueError, NotImplementedError:
             raise Unreadable(f"{self.name}: the file is damaged; open it and save it again") from None
         if sum(sizes.values()) > MAX_UNPACKED:
             raise self.too_large()
@@ -149,7 +149,7 @@ def opened(path: str | Path, reading: Reading) -> Iterator[InputFile]:
     try:
         with file.open("rb") if file else nullcontext(sys.stdin.buffer) as stream:
             yield InputFile(stream, file, reading)
-    except (gzip.BadGzipFile, EOFError, zlib.error):
+    except gzip.BadGzipFile, EOFError, zlib.error:
         raise WsdError(f"{path}: the gzip data is damaged or cut short; copy or pack it again") from None
     except OSError as error:
         raise WsdError(f"{path}: {error.strerror or error}; check the name and its permissions") from None

@@ -65,7 +65,7 @@ class Reading:
             raise WsdError(f"lines are wrapped or separate, not {shown(self.lines)}; give one of those")
         try:
             "".encode(self.encoding or "utf-8")
-        except (LookupError, ValueError):
+        except LookupError, ValueError:
             raise WsdError(f"there is no encoding {shown(self.encoding)}; give one such as utf-8 or cp1252") from None
 
     def omissions(self) -> list[str]:

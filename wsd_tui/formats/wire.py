@@ -71,7 +71,7 @@ def from_dict(value: Mapping[str, Any], place: str, reading: Reading) -> list[Re
     """What a caller's dict stands for. It goes by way of JSON, so that only what can be stored gets in."""
     try:
         plain_value = msgspec.json.decode(msgspec.json.encode(dict(value), enc_hook=lambda numpy: numpy.tolist()))
-    except (TypeError, ValueError, AttributeError, RecursionError):
+    except TypeError, ValueError, AttributeError, RecursionError:
         raise WsdError(f"{place}: holds a value that JSON cannot; use text and numbers") from None
     return from_object(plain_value, place, reading)
 

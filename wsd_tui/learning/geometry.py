@@ -58,7 +58,7 @@ class Space:
         cosines = dense[:, : self.landmarks().shape[1]].astype(float) @ self.landmarks().T
         return np.hstack([dense, _LANDMARKS * unit(np.exp(_NEARNESS * cosines))], dtype=np.float32)
 
-    def embed(self, rows: Rows) -> "Points":
+    def embed(self, rows: Rows) -> Points:
         dense = self._widened(rows.dense)
         whole = np.rint(GRID * unit(dense - self.centre() if dense.size and self.centre().size else dense))
         return Points(whole.astype(np.float32, copy=False), rows.columns, rows.ends)
@@ -90,7 +90,7 @@ class Points(Rows):
         sieve[self.columns & _SIEVE] = True
         return sieve
 
-    def kernel(self, others: "Points") -> Array:
+    def kernel(self, others: Points) -> Array:
         """A row for each of `others`, and a column for each of these."""
         kernel = np.divide(others.dense @ self.dense.T, GRID**2, dtype=float)
         if self.columns.size and others.columns.size:
@@ -111,7 +111,7 @@ class Points(Rows):
         np.fill_diagonal(common, self.sizes)
         return np.asarray(self.dense @ self.dense.T / GRID**2 + common * self.scales[:, None] * self.scales)
 
-    def _common(self, others: "Points") -> Array:
+    def _common(self, others: Points) -> Array:
         """How many columns each of `others` has in common with each of these."""
         columns, owners, ends = self.postings
         likely = np.flatnonzero(self._sieve[others.columns & _SIEVE])

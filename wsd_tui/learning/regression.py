@@ -53,10 +53,10 @@ class Basis:
     def __len__(self) -> int:
         return len(self.serials)
 
-    def begins_with(self, other: "Basis") -> bool:
+    def begins_with(self, other: Basis) -> bool:
         return _agreement(self.serials, other.serials) == len(other)
 
-    def moved_to(self, rows: Rows, weights: Array, space: Space, prior: Callable[[Rows], Array]) -> "Basis":
+    def moved_to(self, rows: Rows, weights: Array, space: Space, prior: Callable[[Rows], Array]) -> Basis:
         """The basis of `rows`. Nothing is computed again for the leading rows that it shares with this one."""
         kept = min(common_rows(self.rows, rows), _agreement(self.weights, weights))
         old = self.whitener[:kept, :kept]

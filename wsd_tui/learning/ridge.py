@@ -69,7 +69,7 @@ class RidgeModel(Model):
 class _ExactModel(RidgeModel):
     """Ranks a pool through its kernel with the labelled rows, to which each label adds only one row."""
 
-    def __init__(self, learner: "RidgeLearner", classes: tuple[str, ...], basis: Basis, targets: Array) -> None:
+    def __init__(self, learner: RidgeLearner, classes: tuple[str, ...], basis: Basis, targets: Array) -> None:
         self.errors = errors = learner.prior.errors(basis.prior, targets / basis.weights[:, None])
         counts, weights = targets.sum(axis=0), learner.schedule.after(round(targets.sum(), 3))
         super().__init__(classes, learner.prior, learner.space, counts, weights, partial(basis.linear, errors))

@@ -5,7 +5,6 @@ import threading
 import zlib
 from collections.abc import Callable, Iterable
 from contextlib import closing
-from typing import TypeVar
 
 from msgspec import msgpack
 
@@ -13,7 +12,6 @@ from wsd_tui.domain import WsdError
 from wsd_tui.files import replacing, safe_name
 from wsd_tui.resources import installation
 
-T = TypeVar("T")
 IndexRows = Iterable[tuple[str, object]]
 
 VERSION = 3  # raise it when any builder's rows change
@@ -41,7 +39,7 @@ class Index:
         if not fresh:
             self._rebuild()
 
-    def get(self, key: str, decoder: msgpack.Decoder[T]) -> T | None:
+    def get[T](self, key: str, decoder: msgpack.Decoder[T]) -> T | None:
         with self._lock:
             try:
                 value = self._fetch(key)

@@ -69,7 +69,7 @@ def _rows(place: Path, wordnet: Path, progress: Progress) -> IndexRows:
 
 
 def _targets(
-    forms: list[str], tokens: list["_Element"], valid: set[str]
+    forms: list[str], tokens: list[_Element], valid: set[str]
 ) -> Iterator[tuple[tuple[Span, ...], tuple[str, ...]]]:
     """The spans and keys of each labelled token. A token may have several keys, or ones that 3.0 lacks."""
     spans: dict[int, list[Span]] = defaultdict(list)

@@ -8,6 +8,7 @@ import msgspec
 
 from wsd_tui import settings
 from wsd_tui.annotation import export, labels, merge, moves, team
+from wsd_tui.annotation.merge import Merged
 from wsd_tui.annotation.senses import SenseEditor
 from wsd_tui.annotation.word_view import WordView
 from wsd_tui.corpus import add, background_add, forms, harvest, remove
@@ -24,7 +25,8 @@ from wsd_tui.experiments.tuning import Tuning
 from wsd_tui.formats import Reading, read_senses, to_wire, write
 from wsd_tui.formats.reading import Row
 from wsd_tui.lexicography import collocates, concordance, fields, sense_report, subcorpora, uses
-from wsd_tui.lexicography.concordance import Listing
+from wsd_tui.lexicography.collocates import Collocates
+from wsd_tui.lexicography.concordance import Listing, Order
 from wsd_tui.project import creation, doctor
 from wsd_tui.resources.installation import Finding
 from wsd_tui.store.store import Store
@@ -329,13 +331,13 @@ class Project:
     def disputes(self) -> list[team.Dispute]:
         return team.disputes(self._fresh())
 
-    def merge(self, copy: str | Path) -> merge.Merged:
+    def merge(self, copy: str | Path) -> Merged:
         """Take in a copy of the project that was labelled elsewhere."""
         return merge.merge(self._fresh(), Path(copy))
 
     # Reading and measuring
 
-    def concordance(self, lemma: Name, filter: str = "", sort: concordance.Order = "corpus", like: str = "") -> Listing:
+    def concordance(self, lemma: Name, filter: str = "", sort: Order = "corpus", like: str = "") -> Listing:
         """A word's uses as lines. `like` is the id of an item, whose nearest neighbours then come first."""
         word = self.word(lemma)
         query = (
@@ -350,7 +352,7 @@ class Project:
     def write_concordance(self, lemma: Name, listing: Listing, path: str | Path, force: bool = False) -> None:
         concordance.write(self.space, self.word(lemma), listing, self.output(path), force=force)
 
-    def collocates(self, lemma: Name, count: int = 10, sample: int | None = None) -> collocates.Collocates:
+    def collocates(self, lemma: Name, count: int = 10, sample: int | None = None) -> Collocates:
         """What sets each sense apart. With `sample`, the model reads only so many unlabelled items."""
         return collocates.collocates(self.space, self.word(lemma), count, sample)
 

@@ -1,7 +1,7 @@
 """Work that the screens hand to the worker. Each function is given the worker's own project."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from wsd_tui.annotation import labels
 from wsd_tui.corpus import background_add
@@ -10,8 +10,6 @@ from wsd_tui.domain import Word
 from wsd_tui.engine.question import Question
 from wsd_tui.lexicography import concordance
 from wsd_tui.project.project import Project
-
-T = TypeVar("T")
 
 
 def finish_add(project: Project, rest: background_add.Rest) -> Added:
@@ -30,6 +28,6 @@ def typed_question(project: Project, word: Word, text: str) -> Question:
     return labels.typed_question(project.space, word, text)
 
 
-def on_workbench(project: Project, method: Callable[..., T], *arguments: Any) -> T:
+def on_workbench[T](project: Project, method: Callable[..., T], *arguments: Any) -> T:
     """Run one of Workbench's methods."""
     return method(project.workbench, *arguments)

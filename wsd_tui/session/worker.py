@@ -155,7 +155,7 @@ class Worker:
         try:
             next(steps)
             return True
-        except (StopIteration, Interrupted):
+        except StopIteration, Interrupted:
             pass
         except Exception as error:
             self.tell(Problem(f"The model could not be updated; labels are still saved. {explained(error)}"))

@@ -3,7 +3,6 @@
 import zlib
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 
@@ -11,7 +10,6 @@ from wsd_tui.domain import digest
 from wsd_tui.files import replacing, safe_name
 
 VERSION = 9  # raise it with any change to the models, the events or what else is cached
-T = TypeVar("T")
 
 
 def _seal(stamp: str, content: bytes) -> bytes:
@@ -22,7 +20,7 @@ class Cache:
     def __init__(self, cache: Path | None, name: str) -> None:
         self._folder = cache and cache / name
 
-    def get(self, name: str, stamp: str, kind: type[T]) -> T | None:
+    def get[T](self, name: str, stamp: str, kind: type[T]) -> T | None:
         """The value that was put under this name, if it was with the same stamp."""
         if self._folder is not None:
             with suppress(OSError, ValueError):

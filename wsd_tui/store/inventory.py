@@ -156,6 +156,6 @@ class Inventory:
         new = () if "" in covered else (sense for sense in senses if sense.pos not in covered)
         return [Define(word=sense.word, sense=self.identified(sense), changed=()) for sense in new]
 
-    def extended(self, events: Sequence[Event]) -> "Inventory":
+    def extended(self, events: Sequence[Event]) -> Inventory:
         """What this would be after more events."""
         return Inventory([*self._events, *events]) if events else self

@@ -35,7 +35,7 @@ class ItemFiles:
         self.memory: dict[str, bytes] = {}
         self._indexes: dict[str, Numbers] = {}
 
-    def fork(self) -> "ItemFiles":
+    def fork(self) -> ItemFiles:
         copy = ItemFiles(self.folder, self._cache)
         copy.in_memory, copy.memory, copy._indexes = True, dict(self.memory), dict(self._indexes)
         return copy
@@ -101,7 +101,7 @@ class ItemFiles:
                     return values[:-1].reshape(-1, 4)
         return None
 
-    def keep_index(self, file: str, entries: "array[int]") -> None:
+    def keep_index(self, file: str, entries: array[int]) -> None:
         values = np.frombuffer(entries, np.uint64)
         self._indexes[file] = values.reshape(-1, 4)
         if self._cache is not None and not self.in_memory:

@@ -32,7 +32,7 @@ def _is_whole(line: bytes) -> bool:
     """An editor may drop the last line feed. No shorter part of a line is a JSON list, so this is no cut-off write."""
     try:
         return isinstance(msgspec.json.decode(line), list)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return False
 
 
@@ -111,7 +111,7 @@ class JournalStorage(Storage):
                 offset, number, checksum = offset + len(line), number + line.endswith(b"\n"), zlib.crc32(line, checksum)
                 try:
                     self._take(_decode(line) if line.strip() else [])
-                except (ValueError, RecursionError):
+                except ValueError, RecursionError:
                     self.damage.append(
                         f"{entry.path}:{number}: damaged line, passed over; restore it from a backup or delete it"
                     )

@@ -25,7 +25,7 @@ class Position(NamedTuple):
     lines: int = 0
     checksum: int = 0
 
-    def checked(self, path: Path) -> "Position | None":
+    def checked(self, path: Path) -> Position | None:
         """The position in today's file, or None unless that still begins with what was read."""
         try:
             stat = path.stat()
@@ -49,7 +49,7 @@ class Snapshot(Struct, frozen=True):
     def unpacked(self, lemma: str) -> list[Event]:
         return _decode(zlib.decompress(self.packed[lemma])) if lemma in self.packed else []
 
-    def extended(self, positions: dict[str, Position], loose: Iterable[Event]) -> "Snapshot":
+    def extended(self, positions: dict[str, Position], loose: Iterable[Event]) -> Snapshot:
         """With these loose events in place of its own, and the older of them packed."""
         events = sorted(loose, key=by_clock)
         kept: list[Event] = []

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, KeysView, Sequence
 from itertools import chain, compress, repeat, takewhile
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import msgspec
 import numpy as np
@@ -37,8 +37,6 @@ from wsd_tui.store.items import Items
 from wsd_tui.store.journal import TABLE, Journal, JournalStorage
 from wsd_tui.store.ledger import Ledger
 from wsd_tui.store.snapshot import PACKED
-
-E = TypeVar("E", bound=Event)
 
 
 def _with_capitals(forms: set[str]) -> set[str]:
@@ -81,7 +79,7 @@ class Store:
         self._overlap: dict[str, Word] | None = None
         self._absorb()
 
-    def fork(self, seed: int, keep: Callable[[Event], bool] = lambda event: True) -> "Store":
+    def fork(self, seed: int, keep: Callable[[Event], bool] = lambda event: True) -> Store:
         """A copy in memory of some of the events, with its own random order."""
         copy = Store(None, seed)
         copy.item_files = self.item_files.fork()
@@ -250,7 +248,7 @@ class Store:
         judged.sort(key=by_clock)
         return judged
 
-    def events(self, kind: type[E], word: Word | None = None) -> list[E]:
+    def events[E: Event](self, kind: type[E], word: Word | None = None) -> list[E]:
         """The events of a kind that have not been undone, oldest first."""
         events: Iterable[Event]
         if word is not None:

@@ -151,6 +151,6 @@ class Bundle:
         manifest = self._files.get(MANIFEST) or (self.folder / MANIFEST).read_bytes()
         return {MANIFEST: manifest} | {safe_name(str(word)): self._model(word) for word in self._shipped}
 
-    def again(self) -> "Callable[[], Bundle]":
+    def again(self) -> Callable[[], Bundle]:
         """What opens it in another process."""
         return partial(Bundle, self.folder.resolve(), quiet, self._files)

@@ -10,14 +10,11 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
 from itertools import chain, islice
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from wsd_tui.domain import WsdError
 from wsd_tui.features.encoder.model import Encoder, cores
 
-T = TypeVar("T")
-R = TypeVar("R")
-W = TypeVar("W")
 PATIENCE = 2.0  # seconds of work in one process, after which it pays to start others from nothing
 _worker: Any
 
@@ -39,7 +36,7 @@ def _do(work: Callable[[Any, Any], Any], job: object) -> Any:
     return work(_worker, job)
 
 
-class Processes(Generic[W]):
+class Processes[W]:
     """A worker, and copies of it in other processes once there is enough to do."""
 
     def __init__(
@@ -65,7 +62,7 @@ class Processes(Generic[W]):
         )
         return pool
 
-    def map(self, work: Callable[[W, T], R], jobs: Iterable[T]) -> Iterator[R]:
+    def map[T, R](self, work: Callable[[W, T], R], jobs: Iterable[T]) -> Iterator[R]:
         """In order, reading only a little ahead. The first jobs are done here."""
         jobs, spent = iter(jobs), 0.0
         for done, job in enumerate(jobs):

@@ -26,7 +26,7 @@ class SenseTagger:
         self._tagger: Tagger | None = None
 
     @property
-    def tagger(self) -> "Tagger":
+    def tagger(self) -> Tagger:
         """Opened late, since a pipeline that is loaded from disk has its own copy, and the folder may be gone."""
         from wsd_tui.tagging.tagger import open_tagger  # spaCy imports this module in every program that it runs in
 

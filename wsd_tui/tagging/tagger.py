@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache, partial
 from itertools import chain, islice, tee
 from pathlib import Path
-from typing import Any, Protocol, TypeVar, Unpack
+from typing import Any, Protocol, Unpack
 
 from msgspec.structs import replace
 
@@ -12,6 +12,7 @@ from wsd_tui.corpus import inputs
 from wsd_tui.corpus.add import ReadOptions
 from wsd_tui.domain import Item, Prediction, Progress, Record, WsdError, quiet
 from wsd_tui.formats import Reading, rows, to_wire
+from wsd_tui.formats.rows import Row
 from wsd_tui.tagging.bundle import MANIFEST, Bundle, files_of
 from wsd_tui.tagging.models import Models, Wanted, item_of
 from wsd_tui.tagging.processes import Processes
@@ -23,7 +24,6 @@ SENTENCES = 256  # when all their words are tagged
 CHARACTERS = 800_000  # of the texts in a batch
 FIRST_TEXTS = 16  # batches grow from this, so that the first answer comes soon
 
-T = TypeVar("T")
 TaggedRow = tuple[Record, Prediction]
 Uses = list[dict[str, Any]]
 
@@ -39,7 +39,7 @@ def _numbered(tagged: Iterable[tuple[Record | Item, Prediction]]) -> Iterator[Ta
         yield Record(item_of(found)), prediction
 
 
-def _until_fault(entries: Iterator[T], faults: list[WsdError]) -> Iterator[T]:
+def _until_fault[T](entries: Iterator[T], faults: list[WsdError]) -> Iterator[T]:
     """Reading runs ahead of tagging, so its refusal waits until all that came before it is out."""
     try:
         yield from entries
@@ -99,7 +99,7 @@ class Tagger:
     @staticmethod
     def load(
         folder: str | Path, progress: Progress = quiet, processes: int | None = None, *, fork: bool = False
-    ) -> "Tagger":
+    ) -> Tagger:
         """The tagger that `export --model` wrote. It is refused if this machine would tag differently."""
         return Tagger(Bundle(Path(folder), progress), processes, fork=fork)
 
@@ -138,7 +138,7 @@ class Tagger:
         known = self.space.words_written(self.models.words)
         return Reading(self.space.settings.language, labels=False, keep_columns=True, known=known, **options)
 
-    def _finished(self, results: Iterable[T], reading: Reading, faults: list[WsdError]) -> Iterator[T]:
+    def _finished[T](self, results: Iterable[T], reading: Reading, faults: list[WsdError]) -> Iterator[T]:
         for done, result in enumerate(results, 1):
             yield result
             if done % 256 == 0:
@@ -186,7 +186,7 @@ class Tagger:
         threshold: float = 0.0,
         alternatives: int = 0,
         **options: Unpack[ReadOptions],
-    ) -> Iterator[tuple[rows.Row, Uses]]:
+    ) -> Iterator[tuple[Row, Uses]]:
         """Every row or line of some files, with the uses in it."""
         wanted, reading = self._wanted(all_words, threshold, alternatives), self._reading(options)
         faults: list[WsdError] = []

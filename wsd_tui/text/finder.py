@@ -263,7 +263,7 @@ def _looseness(runs: tuple[Run, ...]) -> tuple[int, int]:
 
 
 def _likeness(lemma: str, form: str) -> tuple[bool, int]:
-    return lemma[0].isupper() == form[0].isupper(), sum(map(str.__eq__, lemma, form))
+    return lemma[0].isupper() == form[0].isupper(), sum(map(str.__eq__, lemma, form, strict=False))
 
 
 @lru_cache(maxsize=4096)

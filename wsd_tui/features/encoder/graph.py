@@ -67,7 +67,7 @@ def build_graph(
     return graph.serialise(["chosen"] if heads else ["chosen", "below"])
 
 
-def _heads(graph: "_Graph", states: list[str], shape: str, length: str) -> str:
+def _heads(graph: _Graph, states: list[str], shape: str, length: str) -> str:
     """For each row, the parts of its vector as shipped.py names them, and the scores of the word classes."""
 
     def head(name: str, state: str) -> str:

@@ -47,7 +47,7 @@ class EncoderVectors:
     needs: ClassVar[frozenset[str]] = frozenset()
     variants: ClassVar[tuple[str, ...]] = ()
 
-    def dense(self, encoder: "Encoder", items: Sequence[Item]) -> Array:
+    def dense(self, encoder: Encoder, items: Sequence[Item]) -> Array:
         return encoder.encode(items)
 
 
@@ -202,4 +202,4 @@ def _batches(windows: list[_Window], threads: int) -> Iterator[list[_Window]]:
 
 
 def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1

@@ -20,7 +20,7 @@ _OTHER_TAG = re.compile(r"^[ \t]*(?::::.*|\{%.*%\}|\{\{[<%].*[>%]\}\}|\{:.*\}|> 
 
 
 @cache
-def _parser() -> "MarkdownIt":
+def _parser() -> MarkdownIt:
     from markdown_it import MarkdownIt
     from mdit_py_plugins import admon, deflist, footnote, front_matter
 

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, chain, pairwise
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -133,10 +133,7 @@ class _HasText(Protocol):
     def text(self) -> str: ...
 
 
-S = TypeVar("S", bound=_HasText)
-
-
-def in_context(sequence: Iterable[S]) -> Iterator[tuple[str, S, str]]:
+def in_context[S: _HasText](sequence: Iterable[S]) -> Iterator[tuple[str, S, str]]:
     """Each sentence between the texts of its neighbours."""
     before = ""
     for current, following in pairwise(chain(sequence, [None])):

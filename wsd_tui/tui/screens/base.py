@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Callable, Coroutine, Iterator, Mappin
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, ClassVar, ParamSpec, TypeVar, cast
+from typing import Any, ClassVar, cast
 
 from rich.columns import Columns
 from rich.console import Group
@@ -28,8 +28,6 @@ from wsd_tui.tui.keymap import command, commands_of, shown_key
 from wsd_tui.tui.screens.dialogs import Prompt, Reader
 from wsd_tui.tui.widgets.bars import StatusLine, TitleBar
 
-P = ParamSpec("P")
-T = TypeVar("T")
 WIDE, TALL = 130, 34  # the columns and the lines from which a window shows more
 FOOTER_FIRST = {"question_mark": -2, "enter": -1}  # by their default keys
 PALETTE_HINT = 13  # cells at the end of a wide footer
@@ -37,7 +35,7 @@ FIRST_SAMPLE = 200  # unlabelled items behind a first result
 WORKER_GONE = "The worker is gone: labels are still saved, but restart for the model."
 
 
-def waits(method: Callable[P, Coroutine[Any, Any, None]]) -> Callable[P, Worker[None]]:
+def waits[**P](method: Callable[P, Coroutine[Any, Any, None]]) -> Callable[P, Worker[None]]:
     """For a method that waits for a dialog or the worker, while keys go on working. A new call ends the last."""
     return work(group=method.__name__, exclusive=True, exit_on_error=False, description="")(method)
 
@@ -187,7 +185,7 @@ class ProjectView(View):
         """What stands in for something that the worker has yet to send."""
         return "This needs the worker." if self.session.worker_gone else f"{self.session.activity or doing}…"
 
-    async def call(self, function: Callable[..., T], *arguments: Any) -> T:
+    async def call[T](self, function: Callable[..., T], *arguments: Any) -> T:
         """Run `function(project, *arguments)` in the worker."""
         return cast(T, await asyncio.wrap_future(self.session.call(function, *arguments)))
 

@@ -1,7 +1,7 @@
 """The feature workbench: switch plugins for one word, and watch the cross-validated score."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -19,8 +19,6 @@ from wsd_tui.tui.screens.base import ProjectView, waits
 from wsd_tui.tui.screens.dialogs import Reader
 from wsd_tui.tui.widgets.fitted import Panel
 from wsd_tui.tui.widgets.table import Table
-
-T = TypeVar("T")
 
 
 class WorkbenchScreen(ProjectView):
@@ -49,7 +47,7 @@ class WorkbenchScreen(ProjectView):
     def on_mount(self) -> None:
         self._begin()
 
-    async def _run(self, method: Callable[..., T], *arguments: Any) -> T:
+    async def _run[T](self, method: Callable[..., T], *arguments: Any) -> T:
         result: T = await self.call(tasks.on_workbench, method, *arguments)
         return result
 
