@@ -195,6 +195,8 @@ def test_the_hub_is_asked_once_with_progress(folder, tmp_path, monkeypatch):
         )
         monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
         monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+        monkeypatch.setattr(constants, "HF_HUB_ETAG_TIMEOUT", 10**9)  # as people write "never"
+        monkeypatch.setattr(constants, "HF_HUB_DOWNLOAD_TIMEOUT", 10**9)
         try:
             with pytest.raises(EncoderUnavailable, match=r"answered 404.*--encoder none"):
                 choose_encoder("other/model", "en")

@@ -80,7 +80,7 @@ class Rows:
     def narrowed(self, columns: Array) -> csr_array:
         """The sparse part with only these columns, which are in ascending order."""
         places = np.searchsorted(columns, self.columns)
-        kept = np.append(columns, -1)[places] == self.columns
+        kept = np.concatenate((columns, [-1]))[places] == self.columns
         return _ones(places[kept].astype(np.int32), _ends(kept)[self.ends], len(columns))
 
     @classmethod

@@ -13,6 +13,7 @@ from wsd_tui.settings import Settings
 
 FILES = ("config.json", "tokenizer.json", "model.safetensors")
 FAMILIES = ("bert", "mpnet", "roberta", "xlm-roberta")
+_DAY = 86_400  # seconds
 _CONTENT = "sha256:"
 
 
@@ -144,9 +145,12 @@ def _from_hub(
     """With `look_only`, a file that is not here is asked about and not fetched."""
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
-    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
+    from huggingface_hub import constants, get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
     from tqdm import tqdm
 
+    # People set a huge timeout to mean "never", and the client's sockets overflow on more than 24 days.
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, _DAY)
+    constants.HF_HUB_DOWNLOAD_TIMEOUT = min(constants.HF_HUB_DOWNLOAD_TIMEOUT, _DAY)
     base: Any = tqdm
 
     class Bar(base):  # type: ignore[misc]
@@ -167,7 +171,7 @@ def _from_hub(
         if isinstance(path, str):
             return Path(path)
         if look_only:
-            get_hf_file_metadata(hf_hub_url(name, file, revision=revision))
+            get_hf_file_metadata(hf_hub_url(name, file, revision=revision), timeout=constants.HF_HUB_ETAG_TIMEOUT)
             return Path(file)
         if download:
             return Path(hf_hub_download(name, file, revision=revision, tqdm_class=Bar))
