@@ -38,7 +38,8 @@ def plot(lines: Sequence[Series], width: int, height: int, ticks: Mapping[float,
     ticks = ticks or {tick: f"{tick:,}" for tick in sorted({round(last * n / 4) for n in range(5)})}
     figure.ruler("x").ticks(list(ticks), list(ticks.values()))
     figure.ruler("y").lim(low, high)
-    figure.ruler("y").ticks(levels := [low, (low + high) // 2, high], [f"{level}%" for level in levels])
+    levels = [low, (low + high) // 2, high] if height > 6 else [low, high]  # each needs a row of its own
+    figure.ruler("y").ticks(levels, [f"{level}%" for level in levels])
     legend = [Text(f"{'⠒⠒' if s.marker == 'braille' else s.marker * 2} {s.name}", s.colour) for s in lines if s.name]
     drawing = Text.from_ansi(figure.build().string().rstrip("\n"))
     drawing.rstrip()
