@@ -30,6 +30,10 @@ def blocks(page, *kinds):
     ]
 
 
+def has_spacy():
+    return subprocess.run([Path(PROGRAMS) / "python", "-c", "import spacy"], capture_output=True).returncode == 0
+
+
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if blocks(page, "sh") or page.stem == "reference"], ids=lambda page: page.stem
 )
@@ -38,6 +42,8 @@ def test_the_commands_of_a_page_run_in_order(page, tmp_path, shared, english_enc
 
     shutil.copytree(SAMPLES, tmp_path / "samples")
     for kind, code in blocks(page, "sh", "python"):
+        if "import spacy" in code and not has_spacy():
+            continue  # it is an extra, which CI installs
         for line in code.splitlines() if kind == "sh" else [shlex.join(["python", "-c", code])]:
             if shown := SCREENS.get(line.split()[1]):
                 with Terminal("-c", line, program=("sh",), cwd=tmp_path, TMPDIR=str(tmp_path), **USER) as terminal:
